@@ -86,7 +86,9 @@ def smallest(x: Array, axis: int | None = -1) -> Array:
 
 def dot(x: Array, y: Array) -> Array:
     """Inner products along the last axis."""
-    return (x * y).sum(axis=-1) if is_exact(x) or is_exact(y) else np.einsum("...j,...j->...", x, y)
+    if is_exact(x) or is_exact(y):
+        return (x * y).sum(axis=-1)
+    return (x * y)[..., 0] if x.shape[-1] == 1 == y.shape[-1] else np.einsum("...j,...j->...", x, y)
 
 
 def norm(x: Array) -> Array:

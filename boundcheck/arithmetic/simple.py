@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from boundcheck.arithmetic.arrays import Array
 from boundcheck.arithmetic.real import Real
 
 
+@lru_cache(maxsize=4096)
 def simplest(x: float, tolerance: float) -> Fraction:
     """A short decimal or a fraction of small numbers, within a relative tolerance of x."""
     if x == 0:

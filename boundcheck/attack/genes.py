@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from random import Random
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,8 +13,7 @@ Genome = Mapping[str, float]
 Option = TypeVar("Option")
 
 
-@dataclass(frozen=True, slots=True)
-class Gene:
+class Gene(NamedTuple):
     low: float
     high: float
     default: float  # the simplest value, towards which witnesses shrink
@@ -91,4 +89,5 @@ class Genes:
             )
             self.genome[name] = gene.random(self.rng) if self.rng and wild else gene.default
         self.used[name] = gene
-        return float(min(max(self.genome[name], gene.low), gene.high))
+        value = self.genome[name]
+        return float(gene.low if value < gene.low else gene.high if value > gene.high else value)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
+from weakref import proxy
 
 import numpy as np
 
@@ -79,7 +80,8 @@ class Room:
 
     @cached_property
     def sides(self) -> tuple[Side, ...]:
-        return tuple(Side(self, player) for player in (W, V)[: 1 + self.claim.is_game])
+        """They hold the room weakly: a cycle would keep every trial's arrays until the next garbage collection."""
+        return tuple(Side(proxy(self), player) for player in (W, V)[: 1 + self.claim.is_game])
 
     def fit(self, blocks: list[Block], coupling: Coupling | None = None, *, balanced: bool = False) -> Problem:
         """Add the strong convexity that is asked for, and scale down each example that would break a limit.
@@ -116,7 +118,7 @@ class Room:
                 )
             over = ~(full <= limit * (1 + 1e-14))
             if over.any():
-                factors[over] = np.minimum(factors[over], np.nan_to_num(max(limit - empty, 0) / (full[over] - empty)))
+                factors[over] = np.minimum(factors[over], np.fmax(max(limit - empty, 0) / (full[over] - empty), 0))
         if balanced:
             factors[:] = factors.min()
         return self._shift(problem if (factors == 1).all() else self._assemble(blocks, coupling, factors))

@@ -41,6 +41,7 @@ class Space:
             self.scales = self.analysis.scales()
         self.solved: dict[str, sympy.Expr] = {}
         self.conditions = [c for c in (*claim.where, *claim.implied) if not claim.reads_instance(c.left - c.right)]
+        self.on_instance = [condition for condition in claim.where if condition not in self.conditions]
         self._unmet = [self._why_not(condition) for condition in self.conditions]
         self._eliminate()
         self.free = [name for name in (*claim.symbols, *claim.sequences) if name not in self.solved]

@@ -99,6 +99,7 @@ class Bench:
 
     def __init__(self, claim: Statement, clock: Clock | None = None, confirming: float = 600_000) -> None:
         self.claim, self.space, self.clock, self.record = claim, Space(claim), clock or Clock(None), Record()
+        self.kind = Case.kind_of(claim)
         self.confirming = confirming  # the work of sampling one case on fresh draws
         self.overhead = OVERHEAD * (2 if getattr(claim, "is_game", False) else 1)
 
@@ -109,7 +110,7 @@ class Bench:
 
     def case_at(self, family: Family, genes: Genes, point: Point, allowance: float = np.inf, margin: float = 0) -> Case:
         room = Room(self.claim, point.extended(self.space.stand_ins), genes, self.space.scales, allowance, margin)
-        return Case.of(self.claim, point, completed(self.claim, room, family.build(room)))
+        return self.kind(self.claim, point, completed(self.claim, room, family.build(room)))
 
     def attempt(
         self,
@@ -142,7 +143,7 @@ class Bench:
             raise TooCostly("every case that was drawn needs too much work")
         self.record.work += self.overhead / 2 + work
         point = case.full_point
-        if not all(point.holds(c) for c in claim.where if claim.reads_instance(c.left - c.right)):
+        if not all(map(point.holds, self.space.on_instance)):
             raise NoWitness("a side condition on the instance does not hold")
         offset, bound = (0, point(claim.bound)) if claim.rate is None else (point(claim.offset), point(claim.rate))
         if not np.isfinite(bound + offset):
@@ -153,9 +154,10 @@ class Bench:
         if np.isnan(expected) or (bound <= 0 and claim.rate is not None):
             raise NoWitness("the quantity or the rate has no usable value")
         ratio = (expected - offset) / bound if bound > 0 else UNBOUNDED * (expected > bound)
-        ratio = float(np.clip(ratio, -UNBOUNDED, UNBOUNDED))
+        ratio = float(min(max(ratio, -UNBOUNDED), UNBOUNDED))
         numbers = float(measured - offset), _standard_error(outcomes), float(bound), ratio
-        return Trial(family, genes.genome, genes.used, case, plan, *numbers, work)
+        bare = replace(case)  # without what it has cached, which may be as long as T
+        return Trial(family, genes.genome, genes.used, bare, plan, *numbers, work)
 
     def _estimate(self, case: Case, plan: Plan, outcomes: Outcomes) -> tuple[float, float]:
         """The quantity; and a cautious guess at its confidence bound, so that noise does not lead the search."""
@@ -214,7 +216,7 @@ def choose_plan(case: Case, care: int = 1) -> tuple[Plan, float]:
         work = case.work(plan, COMPILED)
         if work <= EXACT_ENOUGH * care:
             return plan, work
-        priced.append((plan, np.nan_to_num(work, nan=np.inf)))
+        priced.append((plan, work if work < np.inf else np.inf))
     return min(priced, key=lambda pair: pair[1] * (3 if pair[0].runs else 1))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
+from math import ceil
 from multiprocessing.connection import wait
 from os import _exit
 from threading import Lock, Thread
@@ -54,7 +55,9 @@ def run_jobs(jobs: Sequence[Job], workers: int, scheduler: str | None = None) ->
         return _on_cluster(jobs, scheduler)
     if min(workers, len(jobs)) <= 1:
         return enumerate(job.run() for job in jobs)
-    return _in_processes(dict(enumerate(jobs)), workers)
+    # Neighbours are often twins, which side by side would compile the same kernels. So jobs start far apart.
+    stretch = ceil(len(jobs) / workers)
+    return _in_processes(dict(sorted(enumerate(jobs), key=lambda pair: pair[0] % stretch)), workers)
 
 
 def _in_processes(jobs: dict[int, Job], workers: int) -> Finished:
@@ -65,7 +68,7 @@ def _in_processes(jobs: dict[int, Job], workers: int) -> Finished:
                 del jobs[index]
                 yield index, result
         except BrokenProcessPool:
-            job = jobs.pop(index := min(jobs))
+            job = jobs.pop(index := next(iter(jobs)))
             try:
                 yield from _in_pool({index: job}, 1)
             except BrokenProcessPool as error:

@@ -7,7 +7,7 @@ import operator
 from collections import Counter
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -61,10 +61,17 @@ def _formula(node: sympy.Expr, exact: bool) -> Formula:
     if isinstance(node, AppliedUndef):
         return lambda values: values[node.name](parts[0](values))
     if chain := _CHAINS.get(node.func):
-        return lambda values: reduce(chain, [part(values) for part in parts])
+        return partial(_chained, chain, parts[0], parts[1:])
     if function := _FUNCTIONS.get(node.func):
         return lambda values: function(*[part(values) for part in parts])
     raise Undefined(f"{node} has no real value")
+
+
+def _chained(chain: Callable[[Array, Array], Array], first: Formula, others: list[Formula], values: Values) -> Array:
+    total = first(values)
+    for other in others:
+        total = chain(total, other(values))
+    return total
 
 
 class _Fold:

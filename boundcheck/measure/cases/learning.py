@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property, partial
+from weakref import proxy
 
 import numpy as np
 
@@ -205,7 +206,8 @@ class LearningCase(Case):
 
     @cached_property
     def _shortcuts(self) -> Shortcuts:
-        return Shortcuts(self.program, self.problem, self.updates, partial(getattr, self, "table"))
+        """They hold the case weakly, so that its table is freed at once, not at the next garbage collection."""
+        return Shortcuts(self.program, self.problem, self.updates, partial(getattr, proxy(self), "table"))
 
     def _listed(self, plan: Plan) -> Scenarios:
         scenarios = self.scenarios(plan.route)
@@ -253,7 +255,8 @@ class LearningCase(Case):
         if paths is not None:
             last = self.randomness.slots - 1
             slots = paths if swaps is None else np.where(paths == last, swaps[:, side, None], paths)
-            draws = self._examples_of_slots[side if swaps is None else 0][slots].reshape(len(paths), self.updates, -1)
+            examples = self._examples_of_slots[side if swaps is None else 0].astype(np.uint32)
+            draws = examples.take(slots).reshape(len(paths), self.updates, -1)
         weights, noise = self._weights(scenarios.samples, side, swaps), scenarios.noise
         if program.noises:
             noise = arrays.like(weights, np.zeros((len(weights), self._gaussians))) if noise is None else noise

@@ -38,7 +38,7 @@ class Coefficients:
 
     def __init__(self, process: Process) -> None:
         self.process, self.exact = process, process.is_exact
-        self._tables: dict[Callable[..., Array], Table] = {}
+        self._tables: dict[str, Table] = {}
 
     @property
     def sequences(self) -> dict[str, Callable[[Array], Array]]:
@@ -104,9 +104,9 @@ class Coefficients:
         return count * (first + (last - first) * (count + 1) / (2 * stride))
 
     def _table(self, coefficient: Callable[[Array, Array], Array], reach: int) -> Table:
-        table = self._tables.get(coefficient)
+        table = self._tables.get(name := coefficient.__name__)
         if table is None or not (table.ratio is not None or _covers(table.lags, table.values, reach)):
-            table = self._tables[coefficient] = self._tabulate(coefficient, reach)
+            table = self._tables[name] = self._tabulate(coefficient, reach)
         return table
 
     def _tabulate(self, coefficient: Callable[[Array, Array], Array], reach: int) -> Table:
