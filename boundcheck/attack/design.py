@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import singledispatch
+from itertools import pairwise
+from math import lcm
 from typing import Any
 
 import numpy as np
@@ -76,7 +78,7 @@ def shaped(room: Room, design: Callable[[Side], Shape], coupling: Coupling | Non
         if tests:
             push[-3] = tests[player]
         slope = quadratic.slope + room.slope * push[:, None] * shape.direction
-        blocks.append(Block(shape.block.domain, replace(quadratic, slope=slope), tuple(others)))
+        blocks.append(Block(shape.block.domain, quadratic.changed(slope=slope), tuple(others)))
     if coupling is not None:
         coupling = Coupling(coupling.left * amounts[:, None, None], coupling.right.repeat(len(amounts), axis=0))
     instance = arranged(room, room.fit(blocks, coupling), shares)
@@ -98,9 +100,8 @@ def arranged(room: Room, problem: Problem, shares: Array) -> Instance:
         heights = room.genes.choice("heights", (None, np.arange(examples) == 0, np.arange(examples) > 0))
         problem = problem if heights is None else room.raised(problem, heights)
     ratios = [simplest(share / shares.min(), 1e-3) for share in shares.tolist()]
-    return Instance(
-        problem, odds=tuple(int(ratio * np.lcm.reduce([r.denominator for r in ratios])) for ratio in ratios)
-    )
+    common = lcm(*(ratio.denominator for ratio in ratios))
+    return Instance(problem, odds=tuple(ratio.numerator * common // ratio.denominator for ratio in ratios))
 
 
 def uneven(room: Room, examples: int) -> Array:
@@ -108,7 +109,7 @@ def uneven(room: Room, examples: int) -> Array:
     if examples == 1:
         return np.ones(1)
     rarity = room.genes.scale("rarity", 1e-3, 1e3) * room.point.n ** room.genes.choice("rarity with n", (0, -1, -1 / 2))
-    shares = np.append(rarity, np.ones(examples - 1))
+    shares = np.array([rarity, *[1] * (examples - 1)])
     return shares / shares.sum()
 
 
@@ -145,5 +146,5 @@ def _mixture(room: Room) -> tuple[Array, Array, Array]:
 
 
 def _split(total: int, shares: Array) -> tuple[int, ...]:
-    edges = np.rint(np.cumsum(shares) / shares.sum() * total).astype(np.int64)
-    return tuple(np.diff(edges, prepend=0).tolist())
+    edges = map(round, (shares.cumsum() / shares.sum() * total).tolist())
+    return tuple(end - start for start, end in pairwise((0, *edges)))

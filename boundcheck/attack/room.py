@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 from weakref import proxy
@@ -146,10 +146,10 @@ class Room:
         for side, block in zip(self.sides, blocks, strict=True):
             quadratic, *others = block.atoms if factors is None else (atom.scaled(factors) for atom in block.atoms)
             assert isinstance(quadratic, Quadratic)
-            quadratic = replace(quadratic, diagonal=quadratic.diagonal + side.base) if side.base else quadratic
+            quadratic = quadratic.changed(diagonal=quadratic.diagonal + side.base) if side.base else quadratic
             fitted.append(Block(block.domain, quadratic, tuple(others)))
         if coupling is not None and factors is not None:
-            coupling = replace(coupling, left=coupling.left * factors[:, None, None])
+            coupling = coupling.changed(left=coupling.left * factors[:, None, None])
         return Problem(tuple(fitted), coupling)
 
     def _shift(self, problem: Problem) -> Problem:
@@ -258,5 +258,5 @@ def block(domain: Domain, *others: Atom, slope: Array = 0.0, diagonal: Array = 0
 
 def _plus(problem: Problem, amounts: Array) -> Problem:
     first = problem.blocks[W]
-    quadratic = replace(first.quadratic, constant=first.quadratic.constant + amounts)
-    return replace(problem, blocks=(replace(first, quadratic=quadratic), *problem.blocks[1:]))
+    quadratic = first.quadratic.changed(constant=first.quadratic.constant + amounts)
+    return Problem((Block(first.domain, quadratic, first.others), *problem.blocks[1:]), problem.coupling)

@@ -2,11 +2,12 @@
 
 import multiprocessing
 import signal
+from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
-from math import ceil
+from itertools import pairwise
 from multiprocessing.connection import wait
 from os import _exit
 from threading import Lock, Thread
@@ -53,34 +54,39 @@ def failure(id: str, error: BaseException) -> Result:
 def run_jobs(jobs: Sequence[Job], workers: int, scheduler: str | None = None) -> Finished:
     if scheduler is not None:
         return _on_cluster(jobs, scheduler)
-    if min(workers, len(jobs)) <= 1:
+    if (workers := min(workers, len(jobs))) <= 1:
         return enumerate(job.run() for job in jobs)
-    # Neighbours are often twins, which side by side would compile the same kernels. So jobs start far apart.
-    stretch = ceil(len(jobs) / workers)
-    return _in_processes(dict(sorted(enumerate(jobs), key=lambda pair: pair[0] % stretch)), workers)
+    # Neighbours tend to need the same kernels and to cite the same statements, so each worker gets a stretch of them.
+    ends = [len(jobs) * worker // workers for worker in range(workers + 1)]
+    return _in_processes(jobs, [deque(range(*stretch)) for stretch in pairwise(ends)])
 
 
-def _in_processes(jobs: dict[int, Job], workers: int) -> Finished:
-    """A worker that dies takes the pool with it. The oldest job then runs alone, to see if it was the cause."""
-    while jobs:
+def _in_processes(jobs: Sequence[Job], queues: list[deque[int]]) -> Finished:
+    """A worker that dies takes the pool with it. The jobs that were under way then run alone, to find the cause."""
+    while any(queues):
         try:
-            for index, result in _in_pool(jobs, workers):
-                del jobs[index]
-                yield index, result
+            yield from _in_pool(jobs, queues)
         except BrokenProcessPool:
-            job = jobs.pop(index := next(iter(jobs)))
-            try:
-                yield from _in_pool({index: job}, 1)
-            except BrokenProcessPool as error:
-                yield index, failure(job.claim.id, error)
+            for index in [queue.popleft() for queue in queues if queue]:
+                try:
+                    yield from _in_pool(jobs, [deque([index])])
+                except BrokenProcessPool as error:
+                    yield index, failure(jobs[index].claim.id, error)
 
 
-def _in_pool(jobs: dict[int, Job], workers: int) -> Finished:
-    pool = ProcessPoolExecutor(min(workers, len(jobs)), multiprocessing.get_context("spawn"), _follow_parent)
+def _in_pool(jobs: Sequence[Job], queues: list[deque[int]]) -> Finished:
+    """The head of each queue is under way. A queue that runs out takes the last job of the longest."""
+    pool = ProcessPoolExecutor(len(queues), multiprocessing.get_context("spawn"), _follow_parent)
     try:
-        futures = {pool.submit(job.run): index for index, job in jobs.items()}
-        for future in as_completed(futures):
-            yield futures[future], future.result()
+        running = {pool.submit(jobs[queue[0]].run): queue for queue in queues if queue}
+        while running:
+            future = next(as_completed(running))
+            queue, result = running.pop(future), future.result()
+            yield queue.popleft(), result
+            if not queue and len(longest := max(queues, key=len)) > 1:
+                queue.append(longest.pop())
+            if queue:
+                running[pool.submit(jobs[queue[0]].run)] = queue
     finally:
         for worker in multiprocessing.active_children():
             worker.terminate()

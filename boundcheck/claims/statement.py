@@ -120,6 +120,11 @@ class Statement(ABC):
         """Whether T has any effect."""
         return any(T in entry.expression.free_symbols for entry in self.entries)
 
+    @cached_property
+    def calls(self) -> set[sympy.Expr]:
+        """Its distinct terms of sequences, such as `phi(k)`."""
+        return {call for entry in self.entries for call in entry.expression.atoms(AppliedUndef)}
+
     def reads_instance(self, expression: sympy.Expr) -> bool:
         names = {part.name for part in expression.atoms(sympy.Symbol, AppliedUndef)}
         return not names.isdisjoint(self.observed | self.observed_sequences)

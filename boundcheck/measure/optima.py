@@ -44,7 +44,7 @@ Solver = Callable[[Tasks], Guess]  # takes and gives floats
 def solve(problem: Problem, weights: Array, tilt: Array, strength: Array, solver: Solver) -> Optimum:
     """Weights and tilt may have a single row."""
     rows = max(len(weights), len(tilt))
-    weights, tilt = np.broadcast_to(weights, (rows, weights.shape[1])), np.broadcast_to(tilt, (rows, tilt.shape[1]))
+    weights, tilt = (x if len(x) == rows else np.broadcast_to(x, (rows, x.shape[1])) for x in (weights, tilt))
     tasks = Tasks(problem, weights, tilt, strength)
     if problem.coupling is None and len(problem.blocks) == 2:
         w, v = (

@@ -133,7 +133,7 @@ class Signs:
         self._placed = len(self.variables)
         for point in self._points if any(c < 0 for c in goal.coeffs()) else []:
             self.work -= 3 + len(goal) // 8
-            if all(fact.poly(*point) > 0 for fact in facts) and (value := goal(*point)) < 0:
+            if (value := goal(*point)) < 0 and all(fact.poly(*point) > 0 for fact in facts):
                 size = RING.from_dict({powers: abs(c) for powers, c in goal.terms()})
                 if -value * 10**9 > size(*point):  # roots and constants were rounded
                     return True

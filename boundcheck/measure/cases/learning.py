@@ -221,7 +221,7 @@ class LearningCase(Case):
         shared, last = (examples[:-1], examples[-1]) if swaps is None else (examples, examples[swaps[:, side]])
         by_example = np.zeros((len(counts), self.problem.examples), dtype=np.int64)
         by_example[:, shared] = counts[:, :-1]
-        by_example[np.arange(len(counts)), last] += counts[:, -1]
+        by_example[slice(None) if swaps is None else np.arange(len(counts)), last] += counts[:, -1]
         return self.randomness.shares(by_example)
 
     def _trial(self, scenarios: Scenarios, engine: Engine) -> tuple[Trial, Array]:
@@ -255,8 +255,9 @@ class LearningCase(Case):
         if paths is not None:
             last = self.randomness.slots - 1
             slots = paths if swaps is None else np.where(paths == last, swaps[:, side, None], paths)
-            examples = self._examples_of_slots[side if swaps is None else 0].astype(np.uint32)
-            draws = examples.take(slots).reshape(len(paths), self.updates, -1)
+            examples = self._examples_of_slots[side if swaps is None else 0]
+            in_order = (examples == np.arange(len(examples))).all()
+            draws = (slots if in_order else examples.take(slots)).reshape(len(paths), self.updates, -1)
         weights, noise = self._weights(scenarios.samples, side, swaps), scenarios.noise
         if program.noises:
             noise = arrays.like(weights, np.zeros((len(weights), self._gaussians))) if noise is None else noise

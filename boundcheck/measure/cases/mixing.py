@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from sympy.core.function import AppliedUndef
 
 from boundcheck.arithmetic import arrays
 from boundcheck.arithmetic.arrays import Array, above, largest, smallest
@@ -118,9 +117,8 @@ class ProcessCase(Case):
 
     def work(self, plan: Plan, speed: Speed) -> float:
         """Of the coefficients. Each call takes a few dozen small products of matrices."""
-        calls = {call for entry in self.claim.entries for call in entry.expression.atoms(AppliedUndef)}
         states = self.process.states
-        return len(calls) * (120 + states**2 * (20 + states) * speed.number) + 20 * states
+        return len(self.claim.calls) * (120 + states**2 * (20 + states) * speed.number) + 20 * states
 
     def depth(self) -> float:
         """How far into its tails a law is needed."""

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import sympy
-from sympy.core.function import AppliedUndef
 
 from boundcheck.arithmetic import arrays
 from boundcheck.arithmetic.arrays import Array, dot, norm
@@ -215,8 +214,6 @@ class CoupledRunsCase(Case):
 @cache
 def _horizons(claim: CoupledRuns) -> float:
     """How many different iterates a statement may ask for."""
-    expressions = [entry.expression for entry in claim.entries]
-    if any(expression.has(sympy.Sum, sympy.Product) for expression in expressions):
+    if any(entry.expression.has(sympy.Sum, sympy.Product) for entry in claim.entries):
         return np.inf
-    calls = {call for expression in expressions for call in expression.atoms(AppliedUndef)}
-    return len({call.args[0] for call in calls} | {claim.symbols["T"] + 1})
+    return len({call.args[0] for call in claim.calls} | {claim.symbols["T"] + 1})
