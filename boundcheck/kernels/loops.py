@@ -28,6 +28,10 @@ class Statement:
         found = None if "\n" in self.text else _COORDINATE.search(self.text)
         return int(found[1]) if found else None
 
+    @property
+    def reduces(self) -> bool:
+        return _REDUCTION.fullmatch(self.text) is not None
+
     @cached_property
     def writes(self) -> set[str]:
         assignments = filter(None, map(_ASSIGNMENT.fullmatch, self.text.splitlines()))
@@ -55,14 +59,31 @@ class Loops:
     dimensions: list[str]
     packing: Packing
 
-    def of_update(self, lines: Lines, results: set[str]) -> Lines:
-        """Only the results are read afterwards, so all else need not be computed, or not stored."""
-        live, groups = set(results), []
-        for group in reversed(list(_grouped(_statements(_needed(lines, results))))):
-            groups.append(_unstored(group, live))
+    @property
+    def in_stages(self) -> bool:
+        """Short vectors of known length leave the processor waiting for each reduction, unless runs take turns."""
+        short = all(dimension.isdigit() and int(dimension) < _LONG * PACK for dimension in self.dimensions)
+        return short and self.packing is not Packing.RUNS
+
+    def of_update(self, opening: Lines, lines: Lines, results: set[str]) -> list[Lines]:
+        """Its stages, each of which every run passes before any starts the next. Each stage repeats the opening.
+
+        Only the results are read afterwards, so all else need not be computed, or not stored.
+        """
+        statements = _statements(_needed(lines, results))
+        staged = self.in_stages and not any("\n" in statement.text for statement in statements)
+        numbers = {name for each in statements if each.block is None or each.reduces for name in each.writes} - results
+        live, stages = set(results), [list[Group]()]
+        for group in reversed(list(_grouped(statements))):
+            if staged and group.statements[-1].reduces:
+                carried = sorted(live & numbers)
+                stages[0][:0] = [Group(None, [Statement(f"{name} = carried_{name}[group]")]) for name in carried]
+                stages.insert(0, [Group(None, [Statement(f"carried_{name}[group] = {name}")]) for name in carried])
+            stages[0].insert(0, _unstored(group, live))
             for statement in reversed(group.statements):
                 live = live - statement.writes | statement.reads
-        return self._written(self._with_prefetches(groups[::-1]))
+        bodies = (self._written(self._with_prefetches(stage)) for stage in stages)
+        return [_needed(opening, set(_NAME.findall(" ".join(body)))) + body for body in bodies]
 
     def _with_prefetches(self, groups: list[Group]) -> list[Group]:
         """Each loop of a long block asks for its share of the rows of the next draws, so memory is never idle."""
@@ -106,7 +127,7 @@ def _grouped(statements: Iterable[Statement]) -> Iterator[Group]:
         own = statement.block
         earlier = [block for block, group in waiting.items() if any(map(statement.conflicts, group))]
         yield from (Group(block, waiting.pop(block)) for block in earlier if block != own)
-        if own is not None and not _REDUCTION.fullmatch(statement.text):
+        if own is not None and not statement.reduces:
             waiting.setdefault(own, []).append(statement)
         else:
             yield Group(own, [*(waiting.pop(own) if own in earlier else ()), statement])

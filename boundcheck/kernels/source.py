@@ -64,12 +64,14 @@ class Writer:
     def __init__(self, program: Program, layout: Layout) -> None:
         self.program, self.layout, self.blocks = program, layout, range(len(layout.atoms))
         self.setup: Lines = []  # what runs once, before the loops
+        self.opening: Lines = []  # what tells a group where its vectors and its examples are
         self.aliases: dict[str, str] = {}  # of the registers that are only another name for an earlier one
         self.columns: set[int] = set()  # of the table, that the update reads
         sizes = self._sizes()
         own = [[next(sizes) for _ in range(2 + len(atoms))] for atoms in layout.atoms]
         self.dimensions, self.kinds = [each[0] for each in own], [each[1] for each in own]
         self.packs = [layout.packing.count(dimension) for dimension in self.dimensions]
+        self.loops = Loops(self.dimensions, layout.packing)
         self.across_runs = layout.packing is Packing.RUNS
         self.lanes = range(PACK if self.across_runs else 1)  # the runs of a group
         alike = chain(layout.alike, repeat(frozenset[str]()))
@@ -127,6 +129,15 @@ class Writer:
         self.setup.append(f"{name} = {room}")
         return name
 
+    def _register(self, name: str, block: int) -> str:
+        """A vector that lasts for one update. Groups that take turns within an update need one each."""
+        return self._for_each_group(name, block) if self.loops.in_stages else self._allocate(name, block)
+
+    def _for_each_group(self, name: str, block: int) -> str:
+        side_by_side = self._allocate(f"all_{name}", block, _GROUPS)
+        self.opening.append(f"{name}_{block} = at({side_by_side}, group * {self.packs[block]})")
+        return f"{name}_{block}"
+
     def _batch(self) -> Lines:
         """The states and the weighted total of all the groups lie side by side, in `all_r{i}_{b}` and `total_{b}`."""
         states, lanes = range(len(self.program.next_state)), len(self.lanes)
@@ -134,14 +145,16 @@ class Writer:
         lines += [f"live -= live % {lanes} if live > {lanes} else 0"]  # a group that is not full goes alone
         lines += [f"lane{lane} = {lane} if {lane} < live else 0" for lane in self.lanes]
         lines += [f"groups = (live + {lanes - 1}) // {lanes}"]
-        average, pointers = ["share = row[weight_column]"], []
+        average = ["share = row[weight_column]"]
         for b, packs in enumerate(self.packs):
-            vectors = [self._allocate(name, b, _GROUPS) for name in ("total", *(f"all_r{i}" for i in states))]
+            vectors = [
+                self._allocate("total", b, _GROUPS),
+                *(f"all_{self._for_each_group(f'r{i}', b)}" for i in states),
+            ]
             everywhere = f"for i in range(groups * {packs}):"
             lines += under(everywhere, [f"{vector}[i] = 0.0" for vector in vectors])
             average += under(everywhere, [f"total_{b}[i] += share * all_r0_{b}[i]"])
-            pointers += [f"r{i}_{b} = at(all_r{i}_{b}, group * {packs})" for i in states]
-        update = under("for group in range(groups):", [*pointers, *self._update()])
+        update = [line for stage in self._update() for line in under("for group in range(groups):", stage)]
         step = [
             "row = at(table, update * table_step)",
             *under("if weight_column >= 0:", [*average, *under("if update == updates - 1:", ["break"])]),
@@ -159,11 +172,11 @@ class Writer:
             f"output = at(output, {dimension})",
         ]
 
-    def _update(self) -> Lines:
-        """Of one group. Lanes past the last run repeat its first."""
-        lines = [f"run = first + group * {len(self.lanes)}"]
-        lines += [f"run{lane} = run + lane{lane}" for lane in self.lanes]
-        states = range(len(self.program.next_state))
+    def _update(self) -> list[Lines]:
+        """Of one group, in stages. Lanes past the last run repeat its first."""
+        self.opening += [f"run = first + group * {len(self.lanes)}"]
+        self.opening += [f"run{lane} = run + lane{lane}" for lane in self.lanes]
+        lines, states = [], range(len(self.program.next_state))
         for register, operation in enumerate(self.program.operations, start=len(states)):
             if isinstance(operation, Gradient | BatchGradient):
                 lines += self._gradient(register, operation)
@@ -175,8 +188,12 @@ class Writer:
             results = (self._sum(combination, b) for combination in self.program.next_state)
             lines.append(f"{', '.join(f'r{index}_{b}[j{b}]' for index in states)} = {', '.join(results)}")
         kept = {"ties", *(f"r{index}_{b}" for index in states for b in self.blocks)}
-        lines = Loops(self.dimensions, self.layout.packing).of_update(lines, kept)
-        return [*map(self._next_example, sorted(set(re.findall(r"\bnext(\d+)", "".join(lines))))), *lines]
+        if self.layout.draws:
+            self.opening += map(self._next_example, range(self.program.draws))
+        stages = self.loops.of_update(self.opening, lines, kept)
+        carried = sorted(set(re.findall(r"carried_\w+", " ".join(chain(*stages)))))
+        self.setup += [f"{name} = as_floats(stack(1))" for name in carried]
+        return stages
 
     def _name(self, register: int, block: int) -> str:
         return self.aliases.get(name := f"r{register}_{block}", name)
@@ -205,7 +222,7 @@ class Writer:
         if (source := _sole_register(at, block)) is not None and self._is_feasible(source, block):
             self.aliases[f"r{register}_{block}"] = self._name(source, block)
             return []
-        x, kind = self._allocate(f"r{register}", block), self.kinds[block]
+        x, kind = self._register(f"r{register}", block), self.kinds[block]
         lines = [f"{x}[j{block}] = {self._sum(at, block)}"]
         for code, domain in self._domains(block):
             snippet = domain.fill(DOMAIN_KINDS[code].kernel, x=x, j=f"j{block}")
@@ -220,7 +237,7 @@ class Writer:
             f"updates * {self.program.noises} * {width}",
             f"({row}) * {width} + {block} * {self.dimensions[0]}",
         )
-        x = f"{self._allocate(f'r{register}', block)}[j{block}]"
+        x = f"{self._register(f'r{register}', block)}[j{block}]"
         if self.across_runs:
             return f"{x} = gather(noise, ({runs}), {step}, {start} + j{block})"
         return f"{x} = load(noise, run * {step} + {start} + j{block} * {PACK})"
@@ -232,8 +249,8 @@ class Writer:
         lines, x, g = [], [], []
         for b in self.blocks:
             source = _sole_register(operation.at, b)
-            x.append(self._allocate(f"at{register}", b) if source is None else self._name(source, b))
-            g.append(self._allocate(f"r{register}", b))
+            x.append(self._register(f"at{register}", b) if source is None else self._name(source, b))
+            g.append(self._register(f"r{register}", b))
             if source is None:
                 lines.append(f"{x[b]}[j{b}] = {self._sum(operation.at, b)}")
             (terms if single else lines).append(f"{g[b]}[j{b}] = -0.0")
@@ -241,13 +258,10 @@ class Writer:
                 terms += atom.fill(kind.kernel, drawn=drawn, x=x[b], g=g[b], j=f"j{b}")
         if self.coupling:
             terms += self.coupling.fill(COUPLING, drawn=drawn, x=x[0], y=x[1], g=g[0], h=g[1], j="j0", i="j1")
+        if single:
+            self.opening.append(re.sub(r"\bz\b", f"drawn{operation.draw}", self._examples(operation.draw)))
+            return lines + [re.sub(r"\bz\b", f"drawn{operation.draw}", re.sub(r"\bshare\b", "1.0", x)) for x in terms]
         if drawn:
-            if single:
-                own = [
-                    re.sub(r"\bz\b", f"drawn{operation.draw}", line)
-                    for line in (self._examples(operation.draw), *terms)
-                ]
-                return [*lines, "share = 1.0", *own]
             picks = under(
                 f"for pick in range(batch{operation.draw}):", [self._examples(operation.draw, "pick"), *terms]
             )
@@ -256,7 +270,7 @@ class Writer:
         share = f"gather(weights, ({runs}), weights_step, z)" if self.across_runs else "weights[run * weights_step + z]"
         return [*lines, *under("for z in range(m):", [f"share = {share}", *under("if anywhere(share > 0.0):", terms)])]
 
-    def _next_example(self, draw: str) -> str:
+    def _next_example(self, draw: int) -> str:
         """Of the next group, or of the first one's next update."""
         place = (
             "(first + group + 1) * updates + update if group + 1 < groups else first * updates + (update + 1) % updates"
