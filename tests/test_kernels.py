@@ -139,13 +139,17 @@ def test_kernels_for_fixed_sizes(domain):
     np.testing.assert_allclose(run_compiled(runs, solve_batch, specialise=True).points, expected, atol=1e-12)
 
 
-def test_a_kernel_for_long_vectors_and_arrays_that_the_examples_share():
-    rng, d = np.random.default_rng(0), 131
-    slope, direction, left, right = rng.normal(size=(4, 3, d))
-    hinge = Hinge(np.ones(3), direction, np.array([[1.0, -0.5]] * 3), rng.normal(size=(3, 2)))
-    block = Block(Ball(d, 1.0), Quadratic(np.zeros(3), slope, np.ones((3, d)) * np.arange(d) / d), (hinge,))
-    problem = Problem((block, block), Coupling(left[:, None], right[:, None]))
-    runs = runs_of(program_of(AGDA(step=QUARTER)), problem, 6, np.full((5, 3), 1 / 3))
+@pytest.mark.parametrize("dimensions", [(131, 131), (22, 5)], ids=["long", "in stages"])
+def test_kernels_for_games_of_fixed_sizes_with_arrays_that_the_examples_share(dimensions):
+    rng = np.random.default_rng(0)
+
+    def block(d):
+        slope, direction = rng.normal(size=(2, 3, d))
+        hinge = Hinge(np.ones(3), direction, np.array([[1.0, -0.5]] * 3), rng.normal(size=(3, 2)))
+        return Block(Ball(d, 1.0), Quadratic(np.zeros(3), slope, np.ones((3, d)) * np.arange(d) / d), (hinge,))
+
+    problem = Problem(tuple(map(block, dimensions)), Coupling(*(rng.normal(size=(3, 1, d)) for d in dimensions)))
+    runs = runs_of(program_of(AGDA(step=QUARTER)), problem, 6, np.full((7, 3), 1 / 3))
     expected = run_reference(runs, solve_batch).points
     np.testing.assert_allclose(run_compiled(runs, solve_batch, specialise=True).points, expected, atol=1e-10)
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from boundcheck.kernels.snippets import PACK, Lines, Packing, under
 
-_LONG = 16  # packs in a vector, from which on the next example is fetched while this one is worked on
+_LONG = 128  # coordinates from which on one run keeps the processor busy, and several would crowd its cache
+_FETCHED = 1024  # the most floats of the next examples that fit in that cache beside the present ones
 _COORDINATE = re.compile(r"\bj(\d)\b")  # that of block 0 is j0
 _REDUCTION = re.compile(r"(\w+) = (sum|top)\((.*)\)")
 _ASSIGNMENT = re.compile(r"\s*(.*?) ([-+*/]?)= (.*)")
@@ -60,10 +61,13 @@ class Loops:
     packing: Packing
 
     @property
+    def are_long(self) -> bool:
+        return any(dimension.isdigit() and int(dimension) >= _LONG for dimension in self.dimensions)
+
+    @property
     def in_stages(self) -> bool:
         """Short vectors of known length leave the processor waiting for each reduction, unless runs take turns."""
-        short = all(dimension.isdigit() and int(dimension) < _LONG * PACK for dimension in self.dimensions)
-        return short and self.packing is not Packing.RUNS
+        return all(map(str.isdigit, self.dimensions)) and not self.are_long and self.packing is not Packing.RUNS
 
     def of_update(self, opening: Lines, lines: Lines, results: set[str]) -> list[Lines]:
         """Its stages, each of which every run passes before any starts the next. Each stage repeats the opening.
@@ -87,11 +91,11 @@ class Loops:
 
     def _with_prefetches(self, groups: list[Group]) -> list[Group]:
         """Each loop of a long block asks for its share of the rows of the next draws, so memory is never idle."""
-        for block, dimension in enumerate(self.dimensions):
-            if self.packing is Packing.SEVERAL and dimension.isdigit() and int(dimension) >= _LONG * PACK:
-                loops = [group.statements for group in groups if group.block == block]
-                text = "\n".join(statement.text for loop in loops for statement in loop)
-                rows = dict.fromkeys(re.findall(r"load\((\w+), drawn(\d+ [^()]*)\)", text))
+        for block, dimension in enumerate(self.dimensions if self.are_long else ()):
+            loops = [group.statements for group in groups if group.block == block]
+            text = "\n".join(statement.text for loop in loops for statement in loop)
+            rows = dict.fromkeys(re.findall(r"load\((\w+), drawn(\d+ [^()]*)\)", text))
+            if len(rows) * int(dimension) * len(self.dimensions) <= _FETCHED:
                 for index, (name, offset) in enumerate(rows):
                     loop = loops[(2 * index + 1) * len(loops) // (2 * len(rows))]
                     loop.append(Statement(f"prefetch({name}, next{offset})"))

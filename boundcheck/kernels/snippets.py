@@ -60,7 +60,9 @@ class Placed:
         """The snippet, with its free names replaced. If z is drawn, each run has its own."""
         names |= {axis.upper(): length for axis, length in self.lengths.items()}
         names |= {name: f"{name}_{self.label}" for name in self.part.shapes}
-        unrolled = re.sub(r"for k in range\(K\):\n((?: .*\n)+)", self._unroll, dedent(snippet).strip() + "\n")
+        unrolled = re.sub(
+            r"for k in range\((?:(\d), )?K\):\n((?: .*\n)+)", self._unroll, dedent(snippet).strip() + "\n"
+        )
         flat = re.sub(r"(\w+)\[([\w, ]+)\]", lambda match: self._read(match, drawn), unrolled)
         return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), flat).splitlines()
 
@@ -68,7 +70,8 @@ class Placed:
         """A short loop over k is written out, so that its lines can share their loops over the coordinates."""
         if self.lengths["k"] not in ("1", "2", "3"):
             return loop[0]
-        return "".join(re.sub(r"\bk\b", str(k), dedent(loop[1])) for k in range(int(self.lengths["k"])))
+        rows = range(int(loop[1] or 0), int(self.lengths["k"]))
+        return "".join(re.sub(r"\bk\b", str(k), dedent(loop[2])) for k in rows)
 
     def _size(self, axes: str) -> str:
         return " * ".join(self.lengths[axis] for axis in axes) or "1"

@@ -54,6 +54,10 @@ class Layout(NamedTuple):
     sizes: tuple[int | None, ...]
     alike: tuple[frozenset[str], ...] = ()  # of each atom in turn, the arrays that are the same for every example
 
+    @property
+    def specialised(self) -> bool:
+        return None not in self.sizes
+
 
 def scratch_size(program: Program, width: int) -> int:
     vectors = (len(program.next_state) + 1) * _GROUPS + 2 * len(program.operations)
@@ -91,7 +95,7 @@ class Writer:
         kinked = any(issubclass(atom, Kinked) for atoms in self.layout.atoms for atom in atoms)
         # A fused multiply-add can step just past a kink on which the reference lands. Replay then refuses the case, so
         # only a heavy call takes that risk.
-        flags = () if kinked and None in self.layout.sizes else ("contract", "reassoc", "nsz")
+        flags = () if kinked and not self.layout.specialised else ("contract", "reassoc", "nsz")
         loops = ["first = 0", *under("while first < runs:", [*self._batch(), "first += live"])]
         body = [*self.setup, *self._unpack(), *loops, "return anywhere(ties > 0.0)"]
         header = _HEADER.format(fingerprint=fingerprint("packs.py"), rounding=rounding(1.0), flags=flags)
@@ -141,7 +145,8 @@ class Writer:
     def _batch(self) -> Lines:
         """The states and the weighted total of all the groups lie side by side, in `all_r{i}_{b}` and `total_{b}`."""
         states, lanes = range(len(self.program.next_state)), len(self.lanes)
-        lines = [f"live = runs - first if runs - first < {_GROUPS * lanes} else {_GROUPS * lanes}"]
+        most = 1 if self.loops.are_long else _GROUPS * lanes
+        lines = [f"live = runs - first if runs - first < {most} else {most}"]
         lines += [f"live -= live % {lanes} if live > {lanes} else 0"]  # a group that is not full goes alone
         lines += [f"lane{lane} = {lane} if {lane} < live else 0" for lane in self.lanes]
         lines += [f"groups = (live + {lanes - 1}) // {lanes}"]
@@ -209,6 +214,11 @@ class Writer:
                 terms.append(f"c{column} * {vector}")
         return " + ".join(terms) or "0.0"
 
+    def _is_read(self, register: int, block: int) -> bool:
+        points = (operation.at for operation in self.program.operations if not isinstance(operation, Noise))
+        terms = chain(*points, *self.program.next_state)
+        return any(term.register == register and term.scales[block] != 0 for term in terms)
+
     def _is_feasible(self, register: int | None, block: int) -> bool:
         """Whether it always holds a point of the domain: a projection, or a state that is set to one."""
         states, operations = self.program.next_state, self.program.operations
@@ -254,7 +264,8 @@ class Writer:
             if source is None:
                 lines.append(f"{x[b]}[j{b}] = {self._sum(operation.at, b)}")
             (terms if single else lines).append(f"{g[b]}[j{b}] = -0.0")
-            for atom, kind in zip(self.atoms[b], self.layout.atoms[b], strict=True):
+            needed = self._is_read(register, b) or not self.layout.specialised  # if only to find a kink
+            for atom, kind in zip(self.atoms[b], self.layout.atoms[b], strict=True) if needed else ():
                 terms += atom.fill(kind.kernel, drawn=drawn, x=x[b], g=g[b], j=f"j{b}")
         if self.coupling:
             terms += self.coupling.fill(COUPLING, drawn=drawn, x=x[0], y=x[1], g=g[0], h=g[1], j="j0", i="j1")
@@ -271,11 +282,8 @@ class Writer:
         return [*lines, *under("for z in range(m):", [f"share = {share}", *under("if anywhere(share > 0.0):", terms)])]
 
     def _next_example(self, draw: int) -> str:
-        """Of the next group, or of the first one's next update."""
-        place = (
-            "(first + group + 1) * updates + update if group + 1 < groups else first * updates + (update + 1) % updates"
-        )
-        return f"next{draw} = intp(draws[({place}) * {self.program.draws} + {draw}])"
+        """Of the next update of the same run."""
+        return f"next{draw} = intp(draws[(run * updates + (update + 1) % updates) * {self.program.draws} + {draw}])"
 
     def _examples(self, draw: int | None, *within: str) -> str:
         """Those of one draw, for each run of the group."""

@@ -114,8 +114,8 @@ class Hinge(Planes):
     shapes: ClassVar = {"weight": "m", "direction": "md", "slopes": "mk", "offsets": "mk"}
     kernel = """
         along = sum(direction[z, j] * x[j])
-        best, second, rise, steepest = -inf, -inf, slopes[z, 0], 0.0
-        for k in range(K):
+        best, second, rise, steepest = slopes[z, 0] * along + offsets[z, 0], -inf, slopes[z, 0], abs(slopes[z, 0])
+        for k in range(1, K):
             score, steepest = slopes[z, k] * along + offsets[z, k], max(steepest, abs(slopes[z, k]))
             rise = where(score > best, slopes[z, k], rise)
             best, second = max(score, best), max(second, min(best, score))
