@@ -6,14 +6,13 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from statistics import geometric_mean
 
 from benchmarks.timing import Row
 from boundcheck.textfiles import write_text
 
-GROUPS = [group for group in ("jobs", "runs", "solves", "sdp") if find_spec(f"benchmarks.{group}")]
+GROUPS = ("jobs", "runs", "solves", "sdp")
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import singledispatch
 from itertools import pairwise
 from math import lcm
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -21,11 +21,19 @@ from boundcheck.problems.instance import Instance
 from boundcheck.problems.problem import Block, Coupling, Problem
 
 
-def any_claim(claim: Statement) -> bool:
+def any_claim(claim: Statement) -> TypeGuard[Claim]:
     return isinstance(claim, Claim)
 
 
-def allows_kinks(claim: Statement) -> bool:
+def is_game(claim: Statement) -> bool:
+    return isinstance(claim, Claim) and claim.is_game
+
+
+def takes_steps(claim: Statement) -> TypeGuard[Claim]:
+    return isinstance(claim, Claim) and any(entry.key == "step" for entry in claim.parameters)
+
+
+def allows_kinks(claim: Statement) -> TypeGuard[Claim]:
     return isinstance(claim, Claim) and not claim.assumes(a.Smooth)
 
 

@@ -1,15 +1,14 @@
 """From a genome to a score: build the case in floats, measure it cheaply, and compare with the bound."""
 
-import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from boundcheck import kernels
+from boundcheck.attack.clock import Clock
 from boundcheck.attack.design import Family, completed
 from boundcheck.attack.genes import Gene, Genes, Genome
 from boundcheck.attack.room import Room
@@ -33,30 +32,6 @@ _MOST = 20_000_000  # whatever the allowance
 
 VIOLATION = 1 + 1e-6  # a ratio that rounding does not explain
 UNBOUNDED = 1e9  # the ratio of a violated bound that is not positive
-
-
-class OutOfTime(Exception):
-    """Ends a search at its budget."""
-
-
-class Clock:
-    """Seconds of search, with compilation left out."""
-
-    def __init__(self, budget: float | None) -> None:
-        self.budget, self.start = budget, time.monotonic() - kernels.compile_seconds()
-
-    def check(self) -> None:
-        if self.budget is not None and time.monotonic() - kernels.compile_seconds() - self.start > self.budget:
-            raise OutOfTime
-
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        """Time still counts, but does not run out."""
-        budget, self.budget = self.budget, None
-        try:
-            yield
-        finally:
-            self.budget = budget
 
 
 class Trial(NamedTuple):

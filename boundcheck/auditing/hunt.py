@@ -7,6 +7,7 @@ from itertools import chain
 from math import inf
 from random import Random
 
+from boundcheck.attack.clock import Clock, OutOfTime
 from boundcheck.attack.confirming import Confirmer
 from boundcheck.attack.conjectures import Conjecture, conjectures
 from boundcheck.attack.genes import Genes
@@ -14,7 +15,7 @@ from boundcheck.attack.landscape import Landscape, survey
 from boundcheck.attack.rates import Growth, follow_rate
 from boundcheck.attack.search import Search
 from boundcheck.attack.shrinking import shrink
-from boundcheck.attack.trials import EXACT_ENOUGH, Bench, Clock, OutOfTime, Record, Trial
+from boundcheck.attack.trials import EXACT_ENOUGH, Bench, Trial
 from boundcheck.attack.vacuity import Threshold, threshold
 from boundcheck.auditing.options import Options
 from boundcheck.auditing.result import Attempts, Evidence, Tried
@@ -29,17 +30,6 @@ _THOROUGH = 3  # the effort from which on every family is also tried in every re
 _CONJECTURING = 0.6e6
 _BRIEF = 0.5  # the effort of a brief search
 _BRIEF_SHARE = 0.2  # of the budget, that it may take
-
-
-class _BriefClock(Clock):
-    """Compilation counts as well. It runs out only once a case has been measured."""
-
-    def __init__(self, budget: float, record: Record) -> None:
-        self.budget, self.start, self.record = budget, time.monotonic(), record
-
-    def check(self) -> None:
-        if self.budget is not None and self.record.informative and time.monotonic() - self.start > self.budget:
-            raise OutOfTime
 
 
 @dataclass
@@ -66,8 +56,9 @@ class Hunt:
         effort = min(self.options.length, _BRIEF if brief else inf)
         work = effort * _WORK
         self.bench.clock = clock = Clock(self.options.budget)
-        if brief and clock.budget is not None:
-            self.bench.clock = _BriefClock(_BRIEF_SHARE * clock.budget, self.bench.record)
+        if brief and clock.budget is not None:  # compiling counts too, once a case has been measured
+            record = self.bench.record
+            self.bench.clock = Clock(_BRIEF_SHARE * clock.budget, time.monotonic, lambda: record.informative)
         try:
             if self.claim.rate is not None:
                 for growth in follow_rate(self.bench, self.options.seed, work):

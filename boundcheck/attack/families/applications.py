@@ -7,10 +7,9 @@ from functools import partial
 import numpy as np
 
 from boundcheck.arithmetic.arrays import Array
-from boundcheck.attack.design import Family, any_claim, arranged, uneven
+from boundcheck.attack.design import Family, arranged, is_game, uneven
 from boundcheck.attack.room import Room
 from boundcheck.claims.quantities import Data
-from boundcheck.claims.statement import Statement
 from boundcheck.problems import applications
 from boundcheck.problems.instance import Instance
 from boundcheck.problems.problem import Problem
@@ -45,10 +44,6 @@ def _build(application: Callable[[Room, Array, Array], Problem], room: Room) -> 
     return arranged(room, room.fit(blocks, coupling), shares)
 
 
-def _is_game(claim: Statement) -> bool:
-    return any_claim(claim) and claim.is_game  # type: ignore[attr-defined]
-
-
-AUC = Family("AUC maximisation", partial(_build, _auc), _is_game, turns=1)
-GAN = Family("Wasserstein GAN", partial(_build, _gan), _is_game, turns=1)
-ROBUST = Family("robust estimation", partial(_build, _robust), _is_game, turns=1)
+AUC = Family("AUC maximisation", partial(_build, _auc), is_game, turns=1)
+GAN = Family("Wasserstein GAN", partial(_build, _gan), is_game, turns=1)
+ROBUST = Family("robust estimation", partial(_build, _robust), is_game, turns=1)

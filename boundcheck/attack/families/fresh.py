@@ -1,9 +1,12 @@
 """Losses in high dimension whose subgradient points along a fresh coordinate at every step."""
 
+from typing import TypeGuard
+
 import numpy as np
 
-from boundcheck.attack.design import Family, Shape, allows_kinks, shaped
+from boundcheck.attack.design import Family, Shape, allows_kinks, shaped, takes_steps
 from boundcheck.attack.room import Side, block
+from boundcheck.claims.claim import Claim
 from boundcheck.claims.statement import Statement
 from boundcheck.problems.atoms import MaxAffine, MaxCoordinate
 
@@ -42,13 +45,13 @@ def _staircase(side: Side) -> Shape:
     return Shape(block(side.domain(dimension, ("ball",)), atom), np.full(dimension, dimension**-0.5), origin)
 
 
-def _iterates(claim: Statement) -> bool:
-    return allows_kinks(claim) and any(entry.key == "step" for entry in claim.parameters)
+def _iterates(claim: Statement) -> TypeGuard[Claim]:
+    return allows_kinks(claim) and takes_steps(claim)
 
 
 FRESH = Family("fresh coordinates", lambda room: shaped(room, _largest_coordinate), _iterates)
 STAIRCASE = Family(
     "staircase",
     lambda room: shaped(room, _staircase),
-    lambda claim: _iterates(claim) and claim.quantity.compares,  # type: ignore[attr-defined]
+    lambda claim: _iterates(claim) and claim.quantity.compares,
 )

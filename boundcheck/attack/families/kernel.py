@@ -31,7 +31,7 @@ def _machine(room: Room) -> Instance:
 
 
 def _regularises(claim: Statement) -> bool:
-    return allows_kinks(claim) and isinstance(claim.algorithm, ERM) and claim.algorithm.regularizer != 0  # type: ignore[attr-defined]
+    return allows_kinks(claim) and isinstance(claim.algorithm, ERM) and claim.algorithm.regularizer != 0
 
 
 KERNEL = Family("kernel machine", _machine, _regularises, turns=1)

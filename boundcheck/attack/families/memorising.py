@@ -43,7 +43,7 @@ def _distances(room: Room) -> Instance:
 
 
 def _has_many_examples(claim: Statement) -> bool:
-    return any_claim(claim) and claim.quantity.data is not Data.NEIGHBOURS  # type: ignore[attr-defined]
+    return any_claim(claim) and claim.quantity.data is not Data.NEIGHBOURS
 
 
 DIRECTIONS = Family("memorised directions", _directions, _has_many_examples, turns=2)

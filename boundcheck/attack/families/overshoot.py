@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from boundcheck.attack.design import Family, arranged
+from boundcheck.attack.design import Family, arranged, takes_steps
 from boundcheck.attack.room import Room, Side, block
 from boundcheck.claims.assumptions import Smooth
-from boundcheck.claims.claim import Claim
 from boundcheck.claims.quantities import Data
 from boundcheck.claims.statement import Statement
 from boundcheck.errors import NoWitness
@@ -35,8 +34,7 @@ def _build(room: Room) -> Instance:
 
 
 def _suits(claim: Statement) -> bool:
-    steps = any(entry.key == "step" for entry in claim.parameters)
-    return steps and isinstance(claim, Claim) and claim.assumes(Smooth) and claim.quantity.data is Data.NEIGHBOURS
+    return takes_steps(claim) and claim.assumes(Smooth) and claim.quantity.data is Data.NEIGHBOURS
 
 
 OVERSHOOT = Family("overshoot", _build, _suits)

@@ -1,20 +1,22 @@
 """Instances that meet an assumption on a risk although their examples lack the curvature that would imply it."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TypeGuard
 
 import numpy as np
 
 from boundcheck.attack.design import Family, Shape, any_claim, arranged, shaped, uneven
 from boundcheck.attack.room import Room, Side, block
 from boundcheck.claims import assumptions as a
+from boundcheck.claims.claim import Claim
 from boundcheck.claims.quantities import Data
+from boundcheck.claims.statement import Statement
 from boundcheck.errors import NoWitness
 from boundcheck.problems import constants
 from boundcheck.problems.atoms import Cosine
 from boundcheck.problems.domains import Box
 from boundcheck.problems.instance import Instance
-from boundcheck.problems.problem import Block, W
+from boundcheck.problems.problem import Block, Problem, W
 
 
 def _swings(room: Room, instance: Instance) -> np.ndarray:
@@ -63,21 +65,25 @@ def _ledge(side: Side) -> Shape:
 
 def _pressed(room: Room) -> Instance:
     instance = shaped(replace(room, waived=(a.PLInW,)), _ledge)
-    if not constants.polyak(instance.problem, W) * (1 - 2 * room.margin) >= room.limit(a.PLInW):
-        raise NoWitness("the gradient is too small for the PL inequality")
+    require_polyak(room, instance.problem)
     return instance
 
 
-def _can_balance(claim: Any) -> bool:
+def require_polyak(room: Room, problem: Problem) -> None:
+    if not constants.polyak(problem, W) * (1 - 2 * room.margin) >= room.limit(a.PLInW):
+        raise NoWitness("the gradient is too small for the PL inequality")
+
+
+def _can_balance(claim: Statement) -> bool:
     """Samples that are drawn may hold one example only, so nothing can be balanced in them."""
     if not any_claim(claim) or not claim.assumes(a.OfRisk):
         return False
     return not (claim.quantity.data is Data.POPULATION and claim.assumes(a.OfSamples))
 
 
-def _can_press(claim: Any) -> bool:
+def can_press(claim: Statement) -> TypeGuard[Claim]:
     return any_claim(claim) and claim.assumes(a.PLInW) and not claim.assumes(a.Unconstrained)
 
 
 BALANCED = Family("convex on average", _balanced, _can_balance)
-PRESSED = Family("active constraint", _pressed, _can_press)
+PRESSED = Family("active constraint", _pressed, can_press)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boundcheck.attack.design import Family, Shape, any_claim, shaped
+from boundcheck.attack.design import Family, Shape, is_game, shaped
 from boundcheck.attack.room import Room, Side, block
 from boundcheck.claims.assumptions import Lipschitz, Smooth
 from boundcheck.problems.instance import Instance
@@ -30,4 +30,4 @@ def _build(room: Room) -> Instance:
     return shaped(room, off_centre, Coupling(np.full((1, 1, 1), strength), np.ones((1, 1, 1))))
 
 
-ROTATION = Family("rotation", _build, lambda claim: any_claim(claim) and claim.is_game, turns=12)  # type: ignore[attr-defined]
+ROTATION = Family("rotation", _build, is_game, turns=12)

@@ -4,16 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from boundcheck.attack.design import Family, any_claim, arranged
+from boundcheck.attack.design import Family, arranged
+from boundcheck.attack.families.risks import can_press, require_polyak
 from boundcheck.attack.room import Room, block
 from boundcheck.claims import assumptions as a
 from boundcheck.claims.quantities import Data
-from boundcheck.claims.statement import Statement
-from boundcheck.errors import NoWitness
-from boundcheck.problems import constants
 from boundcheck.problems.domains import Box
 from boundcheck.problems.instance import Instance
-from boundcheck.problems.problem import W
 
 
 def _trap(room: Room) -> Instance:
@@ -28,15 +25,8 @@ def _trap(room: Room) -> Instance:
     slope = np.array([bend * reach * room.genes.real("top", 0.01, 0.5, 1 / 8), room.slope])
     hill = block(Box(np.zeros(2), np.array([reach, reach / 1000])), slope=slope, diagonal=np.array([-bend, 0]))
     problem = room.fit([hill, *(block(side.domain(1, ("box",))) for side in others)])
-    if not constants.polyak(problem, W) * (1 - 2 * room.margin) >= room.limit(a.PLInW):
-        raise NoWitness("the gradient is too small for the PL inequality")
+    require_polyak(room, problem)
     return arranged(room, problem, np.ones(1))
 
 
-def _suits(claim: Statement) -> bool:
-    if not any_claim(claim) or claim.quantity.data is Data.NEIGHBOURS:  # type: ignore[attr-defined]
-        return False
-    return claim.assumes(a.PLInW) and not claim.assumes(a.Unconstrained)  # type: ignore[attr-defined]
-
-
-TRAP = Family("local minimum", _trap, _suits)
+TRAP = Family("local minimum", _trap, lambda claim: can_press(claim) and claim.quantity.data is not Data.NEIGHBOURS)

@@ -21,9 +21,9 @@ def _well(room: Room) -> Instance:
 
 
 def _suits(claim: Statement) -> bool:
-    if not any_claim(claim) or claim.quantity.data is not Data.NEIGHBOURS or claim.assumes(a.Unconstrained):  # type: ignore[attr-defined]
+    if not any_claim(claim) or claim.quantity.data is not Data.NEIGHBOURS or claim.assumes(a.Unconstrained):
         return False
-    return claim.assumes(a.StronglyConvex) and (not claim.is_game or claim.assumes(a.StronglyConcave))  # type: ignore[attr-defined]
+    return claim.assumes(a.StronglyConvex) and (not claim.is_game or claim.assumes(a.StronglyConcave))
 
 
 WELL = Family("narrow well", _well, _suits)
