@@ -284,6 +284,15 @@ def test_a_symbolic_momentum_is_followed_through_a_fixed_horizon():
     assert not is_proved(replace(claim, bound="2*eta*G*(3 + 2*b + 0.99*b**2)"))
 
 
+def test_an_induction_on_the_summed_distances_needs_potentials():
+    """Lengths that are followed update by update have no value at a symbolic t."""
+    claim = stability(StochasticHeavyBall(step="eta", momentum="b", output="average"), "eta*G*(2 + b)", "T == 3")
+    data = certificate_to_json(prove(claim))
+    data["claim"]["bound"], data["proof"]["lengths"]["summed"] = "eta*G/1000", "0"
+    with pytest.raises(Unproved, match="needs potentials"):
+        check_certificate(certificate_from_json(data))
+
+
 CLAIMS = {
     "couplings": stability(rule(remembering)(step="eta"), "4.3*eta*G", "n == 3", "T == 3", assume=[a.Convex()]),
     "error": error(rule(batched)(step="B/(2*G)", sampling="without-replacement"), "0.9*G*B", "n == 4", "T == 2"),

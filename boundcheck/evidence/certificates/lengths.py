@@ -7,6 +7,7 @@ their means, however the examples are drawn: each has chance 1/n to be the one t
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
@@ -178,9 +179,11 @@ def _unrolled(setting: Setting, proof: Lengths, updates: Updates) -> Callable[[N
     count = setting.updates.fraction
     if count is None or count > MAX_UNROLLED:
         raise Unproved(f"without potentials, T must be fixed at {MAX_UNROLLED} or less")
-    table = [[setting.zero] * (len(proof.leads) + 1)]
+    if proof.summed is not None:  # its induction would ask the table for a symbolic t
+        raise Unproved("a bound on the summed distances needs potentials")
+    table: dict[Fraction | int | None, list[Number]] = {0: [setting.zero] * (len(proof.leads) + 1)}
     for t in range(1, int(count) + 1):
-        blocks = [[value(bound, table[-1], setting.zero) for bound in update(t).recursion] for update in updates]
-        table.append([(x + y + setting.algebra.abs(x - y)) / 2 for x, y in zip(blocks[0], blocks[-1], strict=True)])
-        setting.note(f"After update {t}.", r"y_0 \le {}", table[-1][0])
-    return lambda t: table[int(t.fraction or 0)]
+        blocks = [[value(bound, table[t - 1], setting.zero) for bound in update(t).recursion] for update in updates]
+        table[t] = [(x + y + setting.algebra.abs(x - y)) / 2 for x, y in zip(blocks[0], blocks[-1], strict=True)]
+        setting.note(f"After update {t}.", r"y_0 \le {}", table[t][0])
+    return lambda t: table[t.fraction]
