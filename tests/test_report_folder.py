@@ -293,6 +293,30 @@ def test_a_users_claim_with_the_id_of_a_theorem_does_not_speak_for_the_paper(tmp
     assert "lei2021-thm2a.html" not in (tmp_path / "lei2021.html").read_text("utf-8")
 
 
+def test_a_rerun_draws_no_paper_again_unless_a_result_is_new(tmp_path, monkeypatch):
+    monkeypatch.setenv("BOUNDCHECK_CACHE", str(tmp_path / "cache"))
+    first, *rest = (survived(id, bc.theorem(id), key=id) for id in catalogue.select(["fu2023"]))
+    page = tmp_path / "fu2023.html"
+    write(tmp_path, first, *rest)
+    before = page.read_bytes()
+    page.unlink()
+    with monkeypatch.context() as patched:
+        patched.delattr(graph, "lay_out")
+        write(tmp_path, first, *rest)
+    assert page.read_bytes() == before
+    write(tmp_path, first, *rest[:-1], replace(rest[-1], verdict=bc.Verdict.SUSPECT, key="new"))
+    assert "1 suspect" in words(page)
+
+
+def test_a_rerun_writes_only_the_files_that_differ(tmp_path):
+    write(tmp_path, refuted())
+    page, witness = tmp_path / "claim.html", tmp_path / "claim.witness.json"
+    before, inode = contents(tmp_path), witness.stat().st_ino
+    page.write_bytes(page.read_bytes()[:-10])
+    write(tmp_path, refuted())
+    assert contents(tmp_path) == before and witness.stat().st_ino == inode
+
+
 def test_the_auc_page(tmp_path):
     numbers = (0.3, (1.0, 2.0), (0.01, 0.0234), (0.001, 0.002))
     projected = auc.Projected(0.4, 1.0, 2.0, 3.0, 4.0, 10, (auc.BoundedCurve(*numbers, (5.0, 6.78), (7.0, math.inf)),))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -63,7 +63,7 @@ class Folder:
                     for place, result in enumerate(results)
                 ]
             finally:
-                _write_index(shelf, [results[place].id for place in stems], errors)
+                _write_index(shelf, [results[place] for place in stems], errors)
 
     def write_auc(self, result: AucResult) -> Path:
         distances = ", ".join(f"{curve.distance:.3g}" for curve in result.curves)
@@ -108,7 +108,7 @@ class Folder:
 def _files(result: Result, stem: str, links: dict[str, str]) -> tuple[Record, dict[str, str]]:
     """A result's record, and the text of its other files by suffix."""
     paragraph = narrate(result.evidence.witness, result.evidence.finding) if result.evidence else ""
-    record = replace(Record.of(result, paragraph, papers.paper_of(result.claim)), stem=stem)
+    record = replace(Record.of(result, paragraph, papers.home_of(result.claim)), stem=stem)
     files, attachment = {}, None
     if evidence := _evidence(result, paragraph):
         suffix, document = evidence
@@ -136,14 +136,14 @@ def _evidence(result: Result, paragraph: str) -> tuple[str, dict[str, Any]] | No
     return None
 
 
-def _write_index(shelf: Shelf, changed: Collection[str] = (), errors: Sequence[Result] = ()) -> None:
-    """With the page of each paper that has results here. One is written anew only if some of them changed."""
-    records = list(shelf.records.values())
+def _write_index(shelf: Shelf, written: Sequence[Result] = (), errors: Sequence[Result] = ()) -> None:
+    """With the page of each paper that has results here. One is drawn anew only if some of them were just written."""
+    records, latest = list(shelf.records.values()), {result.id: result for result in written}
     listed = []
     for name, own in papers.grouped(records).items():
         subject = f"paper {name}"
         stem = shelf.stem_for(subject, name)
-        if name in map(catalogue.paper_of, changed) or not (shelf.folder / f"{stem}{PAGE}").exists():
-            shelf.put(stem, subject, {PAGE: papers.page(name, subject, own)})
+        if name in map(catalogue.paper_of, latest) or not (shelf.folder / f"{stem}{PAGE}").exists():
+            shelf.put(stem, subject, {PAGE: papers.page(name, subject, own, latest)})
         listed.append(pages.PaperLink(name, stem, list(own.values())))
     shelf.put(INDEX, INDEX, {PAGE: pages.index_page(records, listed, errors)})

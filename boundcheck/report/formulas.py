@@ -77,17 +77,19 @@ def name(text: str) -> str:
 
 def renamed(markup: str, names: Iterable[str]) -> str:
     """Formulas that sympy printed, with these names written as `name` writes them."""
-    changes = {
-        theirs: name(text)
-        for text in names
-        for theirs in (sympy.latex(sympy.Function(text)), sympy.latex(sympy.Symbol(text)))
-        if theirs != name(text)
-    }
+    changes = {theirs: ours for text in names for theirs, ours in _respellings(text)}
     if not changes:
         return markup
     either = "|".join(map(re.escape, sorted(changes, key=len, reverse=True)))
     pattern = re.compile(rf"(?<![\\a-zA-Z])(?<!mathrm\{{)(?:{either})(?![a-zA-Z])")
     return re.sub(r"\$[^$]+\$", lambda formula: pattern.sub(lambda found: changes[found[0]], formula[0]), markup)
+
+
+@lru_cache(maxsize=4096)
+def _respellings(text: str) -> tuple[tuple[str, str], ...]:
+    """sympy's ways to write a name, each with ours, where they differ."""
+    spellings = sympy.latex(sympy.Function(text)), sympy.latex(sympy.Symbol(text))
+    return tuple((theirs, name(text)) for theirs in spellings if theirs != name(text))
 
 
 def _word(text: str) -> str:

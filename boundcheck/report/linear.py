@@ -1,6 +1,7 @@
 """LaTeX as one line of Unicode, written from its MathML tree, with the brackets that a line needs."""
 
 import re
+from functools import lru_cache
 from xml.etree.ElementTree import Element
 
 from boundcheck.report.mathml import CLOSING, OPENING, PRIMES, RELATIONS, SIGNS, content, parse
@@ -12,6 +13,7 @@ _OPERATOR = re.compile(r"log|ln|exp|sin|cos|sup|inf|max|min|[∑∏]")
 _ONE_SYMBOL = re.compile(r"√?([\d.]+|[^\W\d](_\w|[₀-₉⁰¹²³⁴-⁹′]*))")
 
 
+@lru_cache(maxsize=4096)
 def formula_text(latex: str) -> str:
     tree = parse(latex)
     text = latex if tree is None else re.sub(r" +", " ", _linear(tree)).strip()

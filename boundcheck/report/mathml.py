@@ -33,7 +33,9 @@ def mathml(latex: str, block: bool = False) -> Markup:
     return Markup(f'<span class="display">{pieces}</span>')
 
 
+@lru_cache(maxsize=256)
 def parse(latex: str) -> Element | None:
+    """A page shows a witness both typeset and as text, and the two share this tree."""
     try:
         return convert_to_element(latex)
     except Exception:  # its errors have no common base
@@ -63,17 +65,20 @@ def _pieces(row: Element) -> list[str]:
 
 
 def _children(element: Element) -> str:
-    texts = [content(child) for child in element]
-    if not any(part.tag in _TALL or content(part) in ("∑", "∏") for part in element.iter()):
-        for fence in element.findall("mo[@fence]"):  # a bracket that may stretch is given the width of its largest form
-            fence.set("stretchy", "false")
-    return "".join(map(_serialised, element, ["(", *texts]))
+    """Its brackets stretch only if something in it is tall."""
+    fences = [child for child in element if child.tag == "mo" and "fence" in child.attrib]
+    if fences and any(part.tag in _TALL or content(part) in ("∑", "∏") for part in element.iter()):
+        fences = []
+    pairs = zip(element, ["(", *map(content, element)], strict=False)
+    return "".join([_serialised(child, before, rigid=child in fences) for child, before in pairs])
 
 
-def _serialised(element: Element, before: str = "") -> str:
+def _serialised(element: Element, before: str = "", *, rigid: bool = False) -> str:
     """With the spacing of TeX, where a browser's own differs."""
     tag, text = element.tag, content(element)
     attributes = {name: value for name, value in element.attrib.items() if name in _ATTRIBUTES}
+    if rigid:  # a bracket that may stretch is given the width of its largest form
+        attributes["stretchy"] = "false"
     if tag in ("msup", "msubsup") and content(element[-1]) in PRIMES:  # the glyph is raised already
         primed = f'<mrow>{_serialised(element[0])}<mi mathvariant="normal">{content(element[-1])}</mi></mrow>'
         return primed if tag == "msup" else f"<msub>{primed}{_serialised(element[1])}</msub>"
@@ -88,4 +93,4 @@ def _serialised(element: Element, before: str = "") -> str:
     elif text == "−" and before in _BEFORE_UNARY:
         attributes["form"] = "prefix"
     listed = "".join(f' {name}="{html.escape(value)}"' for name, value in attributes.items())
-    return f"<{tag}{listed}>{html.escape(text)}{_children(element)}</{tag}>"
+    return f"<{tag}{listed}>{html.escape(text)}{_children(element) if len(element) else ''}</{tag}>"

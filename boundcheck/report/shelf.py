@@ -91,7 +91,8 @@ class Shelf:
         if record is not None:
             texts = {**texts, RECORD: stamped_json(subject, record.to_json())}
         order = (suffix for suffix in (WITNESS, CERTIFICATE, PAGE, RECORD) if suffix in texts)
-        write_texts({self.folder / f"{stem}{suffix}": texts[suffix] for suffix in order})
+        wanted = {self.folder / f"{stem}{suffix}": texts[suffix] for suffix in order}
+        write_texts({path: text for path, text in wanted.items() if not _holds(path, text)})
         if record is not None:
             self.records[stem] = record
         for suffix in set(SUFFIXES) - texts.keys():
@@ -119,6 +120,13 @@ class Shelf:
 
 def subject_of(record: Record) -> str:
     return f"{record.kind} {record.id}"
+
+
+def _holds(path: Path, text: str) -> bool:
+    try:
+        return path.is_file() and path.read_bytes() == text.encode("utf-8", "replace")
+    except OSError:
+        return False
 
 
 def _is_about(path: Path, subject: str) -> bool:

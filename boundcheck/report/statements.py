@@ -41,7 +41,7 @@ class Description(NamedTuple):
     lead: str  # to the inequality
     inequality: str  # in LaTeX
     notation: str
-    idle: set[str]
+    idle: set[str]  # of n and T, those that play no part
 
 
 def describe(claim: Statement) -> Description:
@@ -80,8 +80,9 @@ def notation(claim: Statement, signs: Sequence[tuple[str, str]] = _NOTATION) -> 
     if not isinstance(getattr(claim, "quantity", None), Quantity):
         return ""
     output = "$(w, v)$" if getattr(claim, "is_game", False) else "$w$"
-    known = [meaning.replace("{}", output) for sign, meaning in signs if re.search(sign, claim.wording.formula)]
-    known = [each for each in known if each.partition(" is ")[0] + " is " not in claim.wording.setting]
+    wording = claim.wording
+    known = [meaning.replace("{}", output) for sign, meaning in signs if re.search(sign, wording.formula)]
+    known = [each for each in known if each.partition(" is ")[0] + " is " not in wording.setting]
     return f"Here {'; '.join(known)}." if known else ""
 
 
