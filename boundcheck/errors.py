@@ -31,7 +31,7 @@ class TooCostly(NoWitness):
 
 
 class SolverFailure(NoWitness):
-    """A solver's answer that does not meet the duality gap asked of it."""
+    """A problem that a solver cannot take, or an answer that does not meet the duality gap asked of it."""
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> BadInput:

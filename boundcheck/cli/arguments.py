@@ -35,6 +35,7 @@ def _add_search(command: ArgumentParser, effort: float) -> None:
 
 
 def parser() -> ArgumentParser:
+    """Each command is stored as a module of this package and a function in it: `verify` is `audits.verify_command`."""
     root = ArgumentParser(prog="boundcheck", description="Audit the bounds of learning theory.")
     commands = root.add_subparsers(required=True, metavar="COMMAND")
 

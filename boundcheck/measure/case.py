@@ -27,7 +27,7 @@ class Route(StrEnum):
     ENUMERATED = "enumerated"  # every sequence of draws
     COUNTS = "counts"  # the law of how often each example is drawn
     MEAN = "mean"  # the recursion for the mean iterate
-    LIKELIEST = "likeliest"  # the sequences that leave the commonest example at most once
+    LIKELIEST = "likeliest"  # draws that leave the commonest example at most once, or a process that never does
     EXTREMES = "extremes"  # a few possible sequences, for a bound that must hold on all
     ENCLOSED = "enclosed"  # every output lies in a small ball about 0, so the draws need no listing
     SAMPLED = "sampled"

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from functools import reduce
-from typing import Any
 
 import numpy as np
 import sympy
@@ -10,6 +9,7 @@ import sympy
 from boundcheck.arithmetic import arrays
 from boundcheck.arithmetic.arrays import Array, above, dot, maximum, minimum, norm, rounding, times
 from boundcheck.claims import assumptions as a
+from boundcheck.claims.claim import Claim
 from boundcheck.claims.point import Point
 from boundcheck.claims.primitives import PRIMITIVES, RESAMPLED, Data
 from boundcheck.claims.quantities import Derived
@@ -17,7 +17,7 @@ from boundcheck.errors import NoWitness
 from boundcheck.measure import extent
 from boundcheck.measure.assumptions import assumed_diameters, assumed_size
 from boundcheck.measure.optima import solve
-from boundcheck.measure.quantities import Trial
+from boundcheck.measure.quantities import Trial, rounding_of_norm, rounding_of_risk
 from boundcheck.measure.runs import mean_gradient, smoothness
 from boundcheck.problems import constants
 from boundcheck.problems.atoms import ALL
@@ -47,16 +47,15 @@ def floor(quantity: Derived, problem: Problem, point: Point) -> Array:
     """No outcome on this problem is lower."""
     diameter = 2 * sum(block.domain.reach for block in problem.blocks)
     slope, losses = len(problem.blocks) * arrays.largest(constants.lipschitz(problem)), constants.values(problem)
-    return _limits(
-        quantity, point, diameter, slope, Range(arrays.smallest(losses.low), arrays.largest(losses.high))
-    ).low
+    span = Range(arrays.smallest(losses.low), arrays.largest(losses.high))
+    return _limits(quantity, point, diameter, slope, span).low
 
 
-def trivial_bound(claim: Any, point: Point) -> float:
+def trivial_bound(quantity: Derived, claim: Claim, point: Point) -> float:
     """What the assumed sizes give with no argument about the algorithm. The point is in floats."""
     diameter, top = np.linalg.norm(assumed_diameters(claim, point)), np.float64(assumed_size(claim, a.Bounded, point))
     losses = Range(np.float64(0) if claim.assumes(a.Nonnegative) else -top, top)
-    return float(_limits(claim.quantity, point, diameter, np.float64(np.inf), losses).high)
+    return float(_limits(quantity, point, diameter, np.float64(np.inf), losses).high)
 
 
 def _limits(quantity: Derived, point: Point, diameter: Array, slope: Array, losses: Range) -> Range:
@@ -70,25 +69,22 @@ def _limits(quantity: Derived, point: Point, diameter: Array, slope: Array, loss
 
 
 def _around(centre: Array, radius: Array) -> Range:
-    """For a norm."""
+    """A norm that is known to within the radius."""
     return Range(maximum(centre - radius, 0), centre + radius)
-
-
-def _noise(x: Array) -> Array:
-    return 0 if arrays.is_exact(x) else rounding(norm(x))
 
 
 def _distance(player: int | None) -> Callable[[Trial, Array, Array], Range]:
     def measure(trial: Trial, _: Array, radius: Array) -> Range:
         move = trial.u - trial.neighbour
-        return _around(norm(move if player is None else trial.problem.split(move)[player]), radius + _noise(trial.u))
+        move = move if player is None else trial.problem.split(move)[player]
+        return _around(norm(move), radius + rounding_of_norm(trial.u))
 
     return measure
 
 
 def _risk_at(trial: Trial, u: Array, weights: Array, slack: Array) -> Range:
     each = trial.problem.value(u[:, None], ALL)
-    risk, slack = dot(each, weights), slack + (0 if arrays.is_exact(each) else rounding(dot(abs(each), weights)))
+    risk, slack = dot(each, weights), slack + rounding_of_risk(each, weights)
     return Range(risk - slack, risk + slack)
 
 
@@ -103,7 +99,7 @@ def _gradient_norm(trial: Trial, weights: Array, radius: Array) -> Range:
     slack = smoothness(trial.problem) * radius if above(arrays.upper(radius), 0).any() else 0
     if not arrays.is_exact(slope):  # what cancels in the mean, or within one gradient, leaves its rounding behind
         parts = (block.quadratic.slope for block in trial.problem.blocks)
-        slack = slack + sum(_noise(part).max() for part in parts) + rounding(slope)
+        slack = slack + sum(rounding_of_norm(part).max() for part in parts) + rounding(slope)
     return _around(slope, slack)
 
 
@@ -122,7 +118,7 @@ def _distance_to_solution(trial: Trial, weights: Array, radius: Array) -> Range:
     best = _solution(trial, weights)
     if not arrays.finite(best.radius):
         raise NoWitness("the solution may not exist, or not be unique")
-    return _around(norm(trial.u - best.point), radius + best.radius + _noise(trial.u))
+    return _around(norm(trial.u - best.point), radius + best.radius + rounding_of_norm(trial.u))
 
 
 _MEASURES: dict[str, Callable[[Trial, Array, Array], Range]] = {
@@ -130,7 +126,7 @@ _MEASURES: dict[str, Callable[[Trial, Array, Array], Range]] = {
     "distance_w": _distance(W),
     "distance_v": _distance(V),
     RESAMPLED: _distance(None),
-    "norm": lambda trial, _, radius: _around(norm(trial.u), radius + _noise(trial.u)),
+    "norm": lambda trial, _, radius: _around(norm(trial.u), radius + rounding_of_norm(trial.u)),
     "risk": _risk,
     "optimal_risk": _optimal_risk,
     "gradient_norm": _gradient_norm,

@@ -59,7 +59,7 @@ def _unconstrained(problem: Problem) -> Problem:
 
 
 def steepness(problem: Problem, outputs: list[Array], radius: Array) -> Array:
-    """A Lipschitz constant, within the radius of these outputs, of two risks: each has √2·G."""
+    """A Lipschitz constant of a difference of two risks, within the radius of these outputs. Each risk has √2·G."""
     if not is_bounded(problem):
         problem = within(problem, sum(largest(arrays.norm(u)) for u in outputs) + largest(radius))
     return 3 * largest(constants.lipschitz(problem))

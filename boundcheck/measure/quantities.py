@@ -44,7 +44,8 @@ class Trial:
     def loss(self, player: int, x: Array, weights: Array) -> Range:
         """A player's own part of the risk."""
         each = self.problem.blocks[player].value(x[:, None], ALL)
-        return _enclose(dot(each, weights), 0 if arrays.is_exact(each) else dot(abs(each), weights))
+        risk, noise = dot(each, weights), rounding_of_risk(each, weights)
+        return Range(risk - noise, risk + noise)
 
     def respond(self, player: int, weights: Array, tilt: Array) -> Optimum:
         return solve(Problem((self.problem.blocks[player],)), weights, tilt, 0, self.solver)
@@ -70,17 +71,28 @@ class Trial:
         return Range(w.low + v.low, w.high + v.high)
 
     def excess(self, weights: Array) -> Array:
-        return (
-            self.loss(W, self.u, weights).low - self.best(W, weights, self.problem.mean_tilt(W, self.u, weights)).high
-        )
+        """F(w) − inf F, from below."""
+        tilt = self.problem.mean_tilt(W, self.u, weights)
+        return self.loss(W, self.u, weights).low - self.best(W, weights, tilt).high
 
 
-def _enclose(value: Array, size: Array) -> Range:
-    return Range(value - rounding(size), value + rounding(size))
+def rounding_of_risk(losses: Array, weights: Array) -> Array:
+    return 0 if arrays.is_exact(losses) else rounding(dot(abs(losses), weights))
+
+
+def rounding_of_norm(x: Array) -> Array:
+    return 0 if arrays.is_exact(x) else rounding(norm(x))
 
 
 def _difference(first: Array, second: Array) -> Array:
     return first - second - rounding(abs(first) + abs(second))
+
+
+def columns(quantity: q.Quantity, trial: Trial) -> Array:
+    """[R, columns]. A comparator is fitted to the trial if it has none."""
+    if trial.comparator is None and quantity.compares:
+        trial = replace(trial, comparator=fit_comparator(quantity, trial))
+    return values(quantity, trial).reshape(len(trial.u), -1)
 
 
 @singledispatch
@@ -91,8 +103,7 @@ def values(quantity: q.Quantity, trial: Trial) -> Array:
 
 @values.register
 def _(_: q.ArgumentStability, trial: Trial) -> Array:
-    noise = 0 if arrays.is_exact(trial.u) else rounding(norm(trial.u))
-    return norm(trial.u - trial.neighbour) - noise
+    return norm(trial.u - trial.neighbour) - rounding_of_norm(trial.u)
 
 
 @values.register

@@ -1,1 +1,1 @@
-"""The `Case` of each kind of statement, one to a module."""
+"""The `Case` of each kind of statement. Every module here is imported when the first case is made."""

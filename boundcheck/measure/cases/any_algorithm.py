@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import permutations
 
@@ -100,14 +100,14 @@ class AnyAlgorithmCase(Case):
         trial = self._trial(engine.solver)
         if quantity.compares:
             self._require_optima()
-            trial = replace(trial, comparator=quantities.fit_comparator(quantity, trial))
-        values = quantities.values(quantity, trial).reshape(len(trial.u), -1)
+        values = quantities.columns(quantity, trial)
         if not arrays.is_exact(values) and not (values < np.inf).all():
             raise NoWitness("the loss overflows")
         return Outcomes(values, trial.chances)
 
     @property
     def eps(self) -> Array:
+        """Like `strong_risk` and `dist`, an observed symbol, which `observed` reads by its name."""
         quantity = self.claim.stability.quantity
         return self._level(quantity) + self._noise(quantity)
 

@@ -28,6 +28,7 @@ from boundcheck.problems.instance import Instance
 from boundcheck.problems.processes import Coefficients
 
 _TIGHT, _USEFUL = 1e-6, 0.03  # what an enclosure may give away, as a share of what there is to measure
+_MEAN_DEPTH = 25  # for a mean that has a floor although the domain is unbounded
 
 
 class Enclosed(Scenarios):
@@ -123,7 +124,7 @@ class DependentCase(LearningCase):
         if mode is Mode.ALWAYS:
             depth = EVERYTHING
         elif depth >= EVERYTHING and arrays.finite(self.floor()):
-            depth = 25
+            depth = _MEAN_DEPTH
         instance, follows = self.instance, self.claim.test_point is TestPoint.NEXT
         return Visits(instance.process, instance.example_of_value or (), self.point.n, depth, next=follows)
 

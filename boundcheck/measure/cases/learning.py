@@ -62,7 +62,7 @@ class LearningCase(Case):
 
     def trivial_bound(self) -> Array:
         if isinstance(self.claim.quantity, q.Derived):
-            return derived.trivial_bound(self.claim, self.full_point)
+            return derived.trivial_bound(self.claim.quantity, self.claim, self.full_point)
         return trivial_bound(self.claim, self.full_point)
 
     def plans(self) -> list[Plan]:
@@ -117,6 +117,7 @@ class LearningCase(Case):
         return self.instance.comparator is not None or not quantity.weak or needs_none
 
     def floor(self) -> Array:
+        """No outcome is lower."""
         quantity = self.claim.quantity
         if quantity.nonnegative:
             return 0 * self.point.values["n"]
@@ -155,7 +156,8 @@ class LearningCase(Case):
         fixed = self.claim.quantity.data is not Data.POPULATION
         odds = self.instance.slots(self.claim.quantity.data)[0]
         depth = depth_for(self.point.values.get("delta", 1))
-        if self.claim.mode is Mode.EXPECTATION and not self.claim.quantity.nonnegative and not self._bounded:
+        signed_mean = self.claim.mode is Mode.EXPECTATION and not self.claim.quantity.nonnegative
+        if signed_mean and not extent.is_bounded(self.problem):
             depth = EVERYTHING  # nothing may be known of what is left out
         one = arrays.like(self.point.values["n"], np.ones(1))[0, ...]
         law, picks = Resampling if self.claim.quantity.resamples else Randomness, self.updates * sum(self.sizes)
@@ -178,17 +180,9 @@ class LearningCase(Case):
         return 2 if self.claim.quantity.resamples else len(self._examples_of_slots)
 
     @property
-    def _numbers(self) -> int:
-        return self.problem.examples * self.problem.size
-
-    @property
     def _runs_at_once(self) -> int:
-        numbers = self._numbers + max(self.sizes, default=0) * self.problem.size
+        numbers = (self.problem.examples + max(self.sizes, default=0)) * self.problem.size
         return max(_BATCH // (self.randomness.picks + self._gaussians + numbers), 16)
-
-    @property
-    def _bounded(self) -> bool:
-        return extent.is_bounded(self.problem)
 
     @property
     def _gaussians(self) -> int:
@@ -272,9 +266,7 @@ class LearningCase(Case):
         if isinstance(quantity, q.Derived):
             values = derived.values(quantity, trial, radius, self.full_point)[:, None]
         else:
-            if trial.comparator is None and quantity.compares:
-                trial = replace(trial, comparator=quantities.fit_comparator(quantity, trial))
-            values = quantities.values(quantity, trial).reshape(len(trial.u), -1)
+            values = quantities.columns(quantity, trial)
             if above(arrays.upper(radius), 0).any():
                 values = values - arrays.times(self._sensitivity(trial, radius), radius)[:, None]
         if not arrays.is_exact(values) and not (values < np.inf).all():

@@ -20,20 +20,20 @@ from boundcheck.measure.laws import Scenarios
 from boundcheck.measure.runs import tabulate
 from boundcheck.problems import constants
 
-_gamma, _length = symbols("gamma length")
+_GAMMA, _LENGTH = symbols("gamma length")
 
 
 @cache
 def _epochs_end_to_end() -> Program:
     """At the end of an epoch the running average becomes the iterate and the centre of the penalty."""
-    epoch = sympy.ceiling((t - sympy.S.Half) / _length)  # the halves keep rounding away from whole numbers
-    index = t - (epoch - 1) * _length
-    ends = sympy.floor((index + sympy.S.Half) / _length)
+    epoch = sympy.ceiling((t - sympy.S.Half) / _LENGTH)  # the halves keep rounding away from whole numbers
+    index = t - (epoch - 1) * _LENGTH
+    ends = sympy.floor((index + sympy.S.Half) / _LENGTH)
     problem = Tracer(states=3)
     w, centre, average = problem.state
     gradient = problem.gradient(w, problem.draw())
-    moved = problem.project(w - (_gamma * n / 2**epoch * gradient + 2 * (w - centre)) * (1 / (index + 1)))
-    average = average + 2 * index / (_length * (_length + 1)) * w
+    moved = problem.project(w - (_GAMMA * n / 2**epoch * gradient + 2 * (w - centre)) * (1 / (index + 1)))
+    average = average + 2 * index / (_LENGTH * (_LENGTH + 1)) * w
     state = ((1 - ends) * moved + ends * average, (1 - ends) * centre + ends * average, (1 - ends) * average)
     return problem.finish(state, weight=None, repeats=True)
 
@@ -76,8 +76,8 @@ class LocalizedCase(DependentCase):
 
     @cached_property
     def table(self) -> Array:
-        values = {n.name: self.point(n), T.name: self.point(T) * self.epochs, _length.name: self.point(T)}
-        return tabulate(self.program, Point(values | {_gamma.name: self._gamma}, self.point.expressions))
+        values = {n.name: self.point(n), T.name: self.point(T) * self.epochs, _LENGTH.name: self.point(T)}
+        return tabulate(self.program, Point(values | {_GAMMA.name: self._gamma}, self.point.expressions))
 
     @cached_property
     def reach(self) -> Array:

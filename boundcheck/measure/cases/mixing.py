@@ -26,10 +26,10 @@ from boundcheck.problems.processes.matrices import support
 _CLASSES: dict[Processes, type] = {
     Processes.MIXING: Process,
     Processes.MARKOV: Chain,
-    Processes.INDEPENDENT: Chain,
     Processes.LAGGED_COPY: LaggedCopy,
     Processes.NOISY_ECHO: NoisyEcho,
 }
+_NOT_ARRAYS = ("process", "shown")  # among the fields of an instance
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +56,6 @@ class OnProcess:
     @property
     def _arrays(self) -> dict[str, Array]:
         return {field.name: getattr(self, field.name) for field in fields(self) if field.name not in _NOT_ARRAYS}
-
-
-_NOT_ARRAYS = ("process", "shown")
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,9 +94,8 @@ class ProcessCase(Case):
     def admit(self) -> None:
         wanted = self.claim.process
         self.process.check_mixing()
-        if not isinstance(self.process, _CLASSES[wanted]) or (
-            wanted is Processes.INDEPENDENT and not self.is_independent
-        ):
+        fits = self.is_independent if wanted is Processes.INDEPENDENT else isinstance(self.process, _CLASSES[wanted])
+        if not fits:
             raise NoWitness(f"the process is not of the kind {wanted.value!r}")
         for key, (needed, assumed) in self.constants().items():
             if not needed <= assumed:
