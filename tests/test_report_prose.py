@@ -22,10 +22,12 @@ from boundcheck.evidence.replay import Finding, Grade, examine
 from boundcheck.evidence.witness import Witness
 from boundcheck.measure.case import Plan, Route
 from boundcheck.problems import atoms
+from boundcheck.problems.dependent import DependentInstance
 from boundcheck.problems.domains import Ball, Box, Corner
 from boundcheck.problems.instance import Instance
 from boundcheck.problems.parts import Part
 from boundcheck.problems.problem import Block, Coupling, Problem
+from boundcheck.problems.processes import Chain
 from boundcheck.report import formulas, instances, losses, typeset
 from boundcheck.report.examples import Examples
 from boundcheck.report.linear import formula_text
@@ -249,3 +251,17 @@ def test_literal_text_stays_text():
     markup = f"{typeset.literal('$5 & 10% of a_b, or $6')} and $x$"
     assert typeset.to_text(markup) == "$5 & 10% of a_b, or $6 and x"
     assert typeset.to_latex(markup) == r"\$5 \& 10\% of a\_b, or \$6 and $x$"
+
+
+def test_the_likeliest_samples_of_a_process_are_not_told_as_draws():
+    claim = bc.DependentClaim(
+        algorithm=bc.GD(step=1), quantity=bc.GeneralizationGap(), mode="probability", test_point="stationary", bound=0
+    )
+    slopes = exactly(np.array([[1.0], [-1.0]]))
+    block = Block(Box.whole_space(1).map(exactly), atoms.Quadratic(0 * slopes[:, 0], slopes, 0 * slopes))
+    chain = Chain(exactly(np.array([[99.0, 1.0], [1.0, 99.0]])))
+    instance = DependentInstance(Problem((block,)), process=chain, example_of_value=(0, 1))
+    values = {"n": sympy.Integer(3), "T": sympy.S.One, "delta": sympy.S.Half}
+    witness = Witness(claim, values, instance, Plan(Route.LIKELIEST))
+    text = witness_paragraph(witness, examine(witness)).text
+    assert "Only the samples that repeat one example are counted" in text and "sequences of draws" not in text

@@ -43,9 +43,7 @@ def loss(problem: Problem, example: int) -> str:
             first, second = _factored(_linear(left, "w")), _factored(_linear(right, "v"))
             coupled.append(Term(first.factor * second.factor, f"{first.body} {second.body}"))
     opposed = [Term(-term.factor, term.body) for block in blocks[1:] for term in block]
-    return _sum(
-        [*blocks[0], *coupled, *opposed],
-    )
+    return _sum([*blocks[0], *coupled, *opposed])
 
 
 def domain(region: Domain, letter: str) -> str:

@@ -16,6 +16,7 @@ from boundcheck.errors import NoWitness
 from boundcheck.evidence.replay import ALPHA, Finding, Grade
 from boundcheck.evidence.witness import Witness
 from boundcheck.measure.case import EXACT, Case, Engine, Route
+from boundcheck.measure.cases.dependent import DependentCase
 from boundcheck.measure.cases.learning import LearningCase
 from boundcheck.measure.optima import Solver
 from boundcheck.measure.outcomes import Outcomes
@@ -95,24 +96,23 @@ def _observed(case: Case) -> Iterator[str]:
 
 def _working(witness: Witness, case: Case, finding: Finding, examples: Examples) -> Iterator[str]:
     """How the randomness was dealt with and, where it is short, the outputs or the law."""
-    plan, outcomes, outputs = witness.plan, *_measure(witness, case)
+    plan, claim = witness.plan, witness.claim
+    outcomes, outputs = _measure(witness, case)
     certain = outcomes is not None and len(outcomes.values) == 1
     if plan.route is Route.SAMPLED:
         yield f"The quantity is sampled on {plan.runs:,} independent runs."
     elif plan.outcome is not None:
         yield from _one_outcome(witness, examples)
+    elif plan.route is Route.LIKELIEST and isinstance(case, DependentCase) and not case.randomness.fixed:
+        yield "Only the samples that repeat one example are counted; the rest get the least value possible."
     elif plan.route is not Route.ENUMERATED or (not certain and _may_be_random(witness)):
-        yield _ROUTES.get(plan.route, f"The route of the measurement is: {plan.route}.")
+        yield _ROUTES[plan.route]
     if isinstance(case, LearningCase) and certain and outputs:
         samples = zip(("(S)", "(S')"), outputs, strict=False)
         shown = [text for sample, output in samples for text in points(case.problem, output.points[0], sample)]
         yield f"The {'mean ' * (plan.route is Route.MEAN)}output is {listed(shown)}."
-    elif outcomes is not None and not certain and outcomes.complete and plan.route is not Route.MEAN:
-        yield from (
-            []
-            if statements.is_weak(witness.claim)
-            else _law(outcomes, finding.column, negated=statements.is_two_sided(witness.claim))
-        )
+    elif outcomes and outcomes.complete and not (certain or plan.route is Route.MEAN or statements.is_weak(claim)):
+        yield from _law(outcomes, finding.column, negated=statements.is_two_sided(claim))
 
 
 def _may_be_random(witness: Witness) -> bool:
@@ -123,6 +123,7 @@ def _may_be_random(witness: Witness) -> bool:
 
 
 def _measure(witness: Witness, case: Case) -> tuple[Outcomes | None, list[Outputs]]:
+    """The outcomes and the outputs of the runs behind them, if they are quick to compute exactly."""
     outputs: list[Outputs] = []
 
     def run(runs: Runs, solver: Solver) -> Outputs:
@@ -197,7 +198,8 @@ def _exactly(fraction: Any, x: float, digits: int) -> str | None:
     if r"\frac" not in text:
         return text
     short = decimal(x, digits)
-    return f"{text} {'=' if short == decimal(x, digits + 6) else chr(92) + 'approx'} {short}"
+    sign = "=" if short == decimal(x, digits + 6) else r"\approx"
+    return f"{text} {sign} {short}"
 
 
 def _grade(finding: Finding) -> str:
