@@ -22,6 +22,9 @@ from boundcheck.errors import BadInput
 FUNCTIONS = ("sqrt", "exp", "log", "ln", "log2", "ceil", "floor", "abs", "min", "max", "Sum", "Product", "O")
 
 _WORDLIKE = re.compile(r"[a-z]{3}|[0-9]|ln|mu|nu|pi|xi")  # so not a product of letters
+# Functions in another spelling, which would be cut into letters. Ln is left out: it is more often L·n.
+_MISSPELT = {name: name for name in ("exp", "log", "abs", "min", "max")} | {"lg": "log2", "sum": "Sum"}
+_OPERATOR = re.compile(r"\\operatorname\s*\{\s*(\w+)")
 _MARKS = {"*": "star", r"\star": "star", r"\prime": "prime", "'": "prime"}  # raised, but no exponent
 _CONNECTIVES = re.compile(
     "or|if|in|is|(?i:iff|for|all|any|each|every|some|where|with|when|whenever|while|then|else|otherwise|unless|not|but"
@@ -47,6 +50,7 @@ class NameReader(ABC):
         self.tokens, self.last = ["", "", *reversed(tokens_of(text))], ""
         self.latex, self.sequences = is_latex(text), sequences
         self.words = {*FUNCTIONS, *LETTER_NAMES, *names, *sequences}
+        self.operators = set(_OPERATOR.findall(text))
         self.indices: list[str] = []  # of the sums that are open
         self.bound: set[str] = set()
         self.free: set[str] = set()
@@ -132,6 +136,8 @@ class NameReader(ABC):
             if call := re.fullmatch("(log|ln|sqrt|exp)([A-Zn])", run):
                 raise ambiguous(run, f"{call[1]}({call[2]})", "another name")
             if not _WORDLIKE.search(run):
+                if (function := _MISSPELT.get(run.lower())) and re.match(r"[(\[{^\\\w]", self.ahead):
+                    raise ambiguous(run, f"{function}(...) for the function", f"{'·'.join(run)} for a product")
                 self.split_first()
             elif (run[-1].isdigit() and self.ahead == "^") or (self.latex and not run[1:].isdigit()):
                 raise ambiguous(run, rf"\mathit{{{run}}} for one name", "its factors apart, and a function as in \\log")
@@ -231,7 +237,8 @@ class NameReader(ABC):
             raise BadInput(f"{name}(...) cannot be audited: a rate is an upper bound, written O(...)")
         if re.match(r"\(\\?(?:[^\W\d]|\d+|(?<=\\)\w+)\)", self.upcoming(3)):
             raise ambiguous(name + self.upcoming(3), "· for a product", f"sequences = ['{name}'] for a sequence")
-        if _WORDLIKE.search(stem := name.partition("_")[0]) and stem not in self.words and not stem[1:].isdigit():
+        stem = name.partition("_")[0]
+        if stem in self.operators or (_WORDLIKE.search(stem) and stem not in self.words and not stem[1:].isdigit()):
             raise BadInput(f"unknown function {name!r:.40} (a product is written with ·)")
 
 

@@ -208,7 +208,7 @@ class _Translator(NameReader):
         name, index, power = self.decorated(name)
         if index is None and name in self.sequences and self.next in ("(", "["):
             index = self.bracket()
-        elif index is None and self.next == "(":
+        elif index is None and (self.next == "(" or (name in self.operators and self.next in ("[", "{"))):
             self.check_not_called(name)
         text = self.used(name) + (index or "")
         return text if power is None else self.raised(text, power)
