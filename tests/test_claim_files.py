@@ -90,6 +90,9 @@ def test_a_toml_float_is_exact(tmp_path):
         ("[assume]", "[assume", ["TOML", "line 8"]),
         ("[assume]", "#" * 200_000, ["limit"]),
         ('["n >= 2"]', "[" * 20_000, ["TOML"]),
+        ("title", "title" + ".a" * 20_000, ["nested"]),
+        ('"SGDA is stable"', ("{a" + ".a" * 40 + " = ") * 100 + "1" + "}" * 100, ["nested"]),
+        ('"eta"', "0x" + "f" * 9000, ["bits"]),
     ],
     ids=lambda value: str(value)[:16],
 )

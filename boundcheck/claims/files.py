@@ -14,6 +14,7 @@ import tomli_w
 from boundcheck.claims.algorithm_tables import SETTINGS, algorithm_from_table, algorithm_to_table
 from boundcheck.claims.assumptions import ASSUMPTIONS, Assumption, Quantified
 from boundcheck.claims.claim import Claim
+from boundcheck.claims.parsing import MAX_BITS, MAX_DEPTH
 from boundcheck.claims.printing import as_text
 from boundcheck.claims.quantities import QUANTITIES, Quantity
 from boundcheck.claims.statement import Statement
@@ -42,6 +43,8 @@ _COMMON = (*_TEXTS, "statement", "mode", "bound", *_LISTS)
 _PARTS = {"algorithm": ("algorithm", *SETTINGS), "quantity": ("quantity", *_OPTIONS), "assume": ("assume",)}
 _KEYS = (*_COMMON, *_PARTS["algorithm"], *_PARTS["quantity"])
 _BACKSLASH = """ (write LaTeX in 'single quotes': in "double quotes" a backslash is an escape)"""
+_DEEP_KEY = re.compile(rf"""(?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*){{{MAX_DEPTH}}}[=\]]""")
+_TOO_DEEP = f"its tables and lists are nested more than {MAX_DEPTH} deep"
 _IMPLIED = {"data": "dependent-claim", "problem": "problem-claim"}  # the kind of a file with that table, unless named
 
 
@@ -49,12 +52,7 @@ def load_claim(path: str | Path) -> Statement:
     """Read a claim file. Its id is its name without `.toml`."""
     path = Path(path)
     with blame(path):
-        text = read_text(path, MAX_BYTES)
-        try:
-            table = tomllib.loads(text, parse_float=_exact_float)
-        except (ValueError, RecursionError) as error:
-            hint = _BACKSLASH if "\\" in text else ""
-            raise BadInput(f"it is not valid TOML: {error}{hint}") from None
+        table = _parse_toml(read_text(path, MAX_BYTES))
         return claim_from_table(table, re.sub(r"(?i)\.toml$", "", path.name), path.parent)
 
 
@@ -185,6 +183,28 @@ def _assumptions(table: Any) -> list[Assumption]:
         elif typed(f"assume.{key}", value, bool, "true or false"):
             assumptions.append(kind())
     return assumptions
+
+
+def _parse_toml(text: str) -> Table:
+    if _DEEP_KEY.search(text):  # tomllib takes quadratic time on a.b.c...
+        raise BadInput(_TOO_DEEP)
+    try:
+        table = tomllib.loads(text, parse_float=_exact_float)
+    except (ValueError, RecursionError) as error:
+        hint = _BACKSLASH if "\\" in text else ""
+        raise BadInput(f"it is not valid TOML: {error}{hint}") from None
+    _check_limits(table)
+    return table
+
+
+def _check_limits(value: Any, depth: int = 0) -> None:
+    if depth > MAX_DEPTH:
+        raise BadInput(_TOO_DEEP)
+    if isinstance(value, int) and value.bit_length() > MAX_BITS:
+        raise BadInput(f"a number in it needs more than {MAX_BITS} bits")
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            _check_limits(inner, depth + 1)
 
 
 def _exact_float(text: str) -> str:

@@ -5,6 +5,7 @@
 
 from boundcheck.claims.parsing.conditions import parse_conditions
 from boundcheck.claims.parsing.names import check_spelling
-from boundcheck.claims.parsing.plain import parse_expression, parse_name
+from boundcheck.claims.parsing.plain import MAX_BITS, parse_expression, parse_name
+from boundcheck.claims.parsing.typeset import MAX_DEPTH
 
-__all__ = ["check_spelling", "parse_conditions", "parse_expression", "parse_name"]
+__all__ = ["MAX_BITS", "MAX_DEPTH", "check_spelling", "parse_conditions", "parse_expression", "parse_name"]

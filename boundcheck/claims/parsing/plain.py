@@ -1,16 +1,18 @@
 """Text to sympy, by recursive descent. Nothing here runs the text: `sympify` and `parse_expr` would."""
 
+import math
 import re
 from collections.abc import Callable, Collection
 from fractions import Fraction
 from functools import partial
 
+import numpy as np
 import sympy
 
-from boundcheck.claims.evaluation import MAX_TERMS
+from boundcheck.claims.evaluation import MAX_TERMS, evaluate
 from boundcheck.claims.parsing.typeset import MAX_DEPTH, as_plain, name_as_plain, not_an_expression
 from boundcheck.claims.symbols import COMPARISONS, RESERVED, O, log2
-from boundcheck.errors import BadInput, unknown
+from boundcheck.errors import BadInput, NoWitness, unknown
 
 MAX_LENGTH = 10_000  # characters
 MAX_EXPONENT = 10_000  # of a constant power, and of `exp`
@@ -21,18 +23,30 @@ _TOKEN = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[^\W\d]\w
 _PRODUCT_HINT = " (a product is written with *, or in LaTeX between $ signs)"
 _CONSTANTS = {"e": sympy.E, "pi": sympy.pi}
 _FOLDS = {"Sum": sympy.Sum, "Product": sympy.Product}
+_NOT_REAL = {sympy.zoo, sympy.nan, sympy.oo, -sympy.oo, sympy.I}
+_TOO_LARGE = f"a power is too large or not real: the limits are {MAX_EXPONENT} for an exponent, {MAX_BITS} bits"
 
 
-def _bits(expression: sympy.Expr) -> int:
-    return max((max(abs(x.p), x.q).bit_length() for x in expression.atoms(sympy.Rational)), default=1)
+def _bits(number: sympy.Expr) -> int:
+    return max(abs(number.p), number.q).bit_length() if number.is_Rational else 1
+
+
+def _constant(expression: sympy.Expr) -> float:
+    """Its value in floats, since sympy's own evaluation may never end. What cannot be evaluated yet counts as 0."""
+    if expression.is_Rational:
+        return float(expression)
+    try:
+        with np.errstate(all="ignore"):
+            return float(evaluate(expression, {})) if expression.is_number else 0
+    except NoWitness:
+        return 0
 
 
 def _power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     """A power, refused before sympy works out a number that would fill the memory."""
-    if exponent.is_number and not exponent.has(*_FOLDS.values()) and exponent.is_finite:
-        size = abs(complex(exponent))
-        if not size <= MAX_EXPONENT or size * (_bits(base.as_coeff_Mul()[0]) - 1) > MAX_BITS:
-            raise BadInput(f"a power is too large: the limits are {MAX_EXPONENT} for an exponent, {MAX_BITS} bits")
+    size = abs(_constant(exponent))
+    if not size <= MAX_EXPONENT or size * (_bits(base.as_coeff_Mul()[0]) - 1) > MAX_BITS:
+        raise BadInput(_TOO_LARGE)
     return base**exponent
 
 
@@ -182,19 +196,24 @@ def _number(token: str) -> sympy.Expr:
     return sympy.Rational(Fraction(digits)) * sympy.Integer(10) ** int(float(exponent or 0))
 
 
-def _terms(expression: sympy.Expr) -> sympy.Expr:
+def _terms(expression: sympy.Expr) -> float:
     """The most in one of its sums and products, with those inside it. A range that is not constant counts as 1."""
     if not isinstance(expression, sympy.Sum | sympy.Product):
-        return max(map(_terms, expression.args), default=sympy.S.One)
-    lengths = (high - low + 1 for _, low, high in expression.limits)
-    return sympy.Mul(*(max(length, 1) for length in lengths if length.is_Rational), _terms(expression.function))
+        return max(map(_terms, expression.args), default=1)
+    lengths = (_constant(high - low + 1) for _, low, high in expression.limits)
+    return math.prod(length for length in lengths if length > 1) * _terms(expression.function)
 
 
 def _checked(expression: sympy.Expr) -> sympy.Expr:
-    if expression.has(sympy.zoo, sympy.nan, sympy.oo, -sympy.oo, sympy.I):
+    """sympy merges numbers and powers as it builds, so parts within the limits may give a whole that is not."""
+    parts = expression.atoms(sympy.Atom, sympy.Pow, sympy.exp)
+    if not _NOT_REAL.isdisjoint(parts):
         raise BadInput("the expression has no real value anywhere")
-    if _bits(expression) > MAX_BITS:
-        raise BadInput(f"a number in the expression needs more than {MAX_BITS} bits")
+    for part in parts:
+        if _bits(part) > MAX_BITS:
+            raise BadInput(f"a number in the expression needs more than {MAX_BITS} bits")
+        if part.args and part.exp.is_Rational and abs(part.exp.p) > MAX_EXPONENT * part.exp.q:
+            raise BadInput(_TOO_LARGE)
     return expression
 
 
