@@ -51,6 +51,9 @@ SAME = {
     "title": "Survey of ponds\nSaved at 12:30, by hand\n\n" + CSV,
     "padded title": "Survey of ponds,,,\n" + CSV,
     "title that splits like a row": "Ponds, 2024, spring, final\n" + CSV,
+    "title that reads like libsvm": "Saved 12:30\n" + CSV,
+    "title wider than the table": "Ponds, lakes, pools, wells, and springs\n" + CSV,
+    "title as wide as the header": "Ponds, lakes, pools, wells\n" + CSV.replace("kind", "label"),
     "title and no header": "Survey of ponds\n" + BODY,
     "no header": BODY,
     "no header and words": relabelled("yes", "no", BODY),
@@ -65,6 +68,8 @@ SAME = {
     "libsvm from windows": "\ufeff" + LIBSVM.replace("\n", " \r\n\r\n"),
     "libsvm with tabs": LIBSVM.replace(" ", "\t").strip(),
     "libsvm with a title": "Survey of ponds\n# a comment\n" + LIBSVM,
+    "libsvm with a title of one word": "Ponds\n" + LIBSVM,
+    "libsvm with a year in its title": "2024 survey of ponds\n" + LIBSVM,
     "libsvm with words": LIBSVM.replace("+1 ", "pos ").replace("-1 ", "neg "),
     "libsvm with decimal commas": LIBSVM.replace(".", ","),
 }
@@ -80,6 +85,23 @@ def test_every_form_gives_the_same_data(saved, form):
 def test_the_label_column_can_be_given(saved, label):
     data = read_labelled(saved(reordered(0, 3, 1, 2)), label)
     assert (data.features.tolist(), data.labels.tolist()) == (FEATURES, LABELS)
+
+
+def test_a_row_may_be_longer_than_the_longest_cell(saved):
+    text = "".join(f"{label}{',0.123456789' * 12_000}\n" for label in (0, 1, 1))
+    assert read_labelled(saved(text)).features.shape == (3, 12_000)
+
+
+@pytest.mark.parametrize("text", [BODY, LIBSVM], ids=["table", "libsvm"])
+def test_reading_stops_at_the_limit_on_rows(saved, text):
+    assert len(read_labelled(saved(text), max_rows=4).labels) == 4
+    with pytest.raises(BadInput, match=r"line 5.*limit"):
+        read_labelled(saved(text * 2), max_rows=4)
+
+
+def test_a_column_number_may_be_too_long_for_an_integer(saved):
+    with pytest.raises(BadInput, match="a number from 1 to 4"):
+        read_labelled(saved(CSV), "9" * 5000)
 
 
 def test_columns_without_numbers_are_reported(saved):
@@ -114,6 +136,8 @@ def test_columns_without_numbers_are_reported(saved):
         ("1 1:1\n-1 2:1 2:4\n", "line 2.*rising"),
         ("1 1:1\n-1 1:2 3\n", "line 2.*pairs"),
         ("1 1:1\n1:2 3:1\n", "line 2.*label"),
+        ("1:2 3:1\n" + LIBSVM, "line 1.*label"),
+        ("? 1:2\n" + LIBSVM, "line 1.*missing"),
         ("1 1:1\n-1 1:1,234\n", "line 2"),
         ("1 1:1\n-1 2000000000:1\n", "line 2.*limit"),
         ("1 1:1\n-1 99999999999999999999:1\n", "line 2.*limit"),

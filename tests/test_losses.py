@@ -146,6 +146,11 @@ def test_an_assumed_constant_is_checked_on_rows_outside_the_sample():
         examine(witness_of(stability(assume=[Lipschitz(2)], bound=0), rows=(1, 3)))
 
 
+def test_a_path_with_a_null_character_is_bad_input():
+    with pytest.raises(BadInput, match="path of a file"):
+        ProblemClaim(algorithm=GD(step=1), quantity=ExcessRisk(), bound=1, loss="(s - y)**2", data="a\0.csv")
+
+
 def test_a_witness_never_reads_a_file(tmp_path):
     (tmp_path / "data").write_text("1 1:1\n-1 1:2\n")
     table = claim_to_table(stability())

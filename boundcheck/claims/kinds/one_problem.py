@@ -124,7 +124,7 @@ class ProblemClaim(Claim):
                 )
 
     def _read_data(self) -> None:
-        if not isinstance(self.data, str | Path):
+        if not isinstance(self.data, str | Path) or "\0" in str(self.data):
             raise BadInput(f"data: expected the path of a file, not {self.data!r:.40}")
         with blame("data"):
             rows = self.rows or _rows_of(Path(self.data), None if self.label is None else str(self.label), self.labels)
@@ -148,10 +148,10 @@ def _rows_of(path: Path, label: str | None, coding: Labels) -> list[str]:
     from boundcheck.problems.datasets import read_labelled, read_targets
 
     if coding is Labels.VALUES:
-        features, labels = read_targets(path, label)
+        features, labels = read_targets(path, label, max_rows=MAX_CELLS)
     else:
         try:
-            dataset = read_labelled(path, label)
+            dataset = read_labelled(path, label, max_rows=MAX_CELLS)
         except BadInput as error:
             hint = '; for labels that are measurements, set labels = "values"' if "class" in str(error) else ""
             raise BadInput(f"{error}{hint}") from None

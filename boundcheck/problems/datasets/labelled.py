@@ -10,10 +10,9 @@ from boundcheck.arithmetic.arrays import Array
 from boundcheck.errors import BadInput, blame
 from boundcheck.problems.datasets.cells import is_number
 from boundcheck.problems.datasets.libsvm import is_libsvm, parse_libsvm
-from boundcheck.problems.datasets.tables import MAX_BYTES, Table, parse_table, plain
+from boundcheck.problems.datasets.tables import LABEL_NAMES, MAX_BYTES, MAX_CELLS, Table, parse_table, plain
 from boundcheck.textfiles import read_text
 
-LABEL_NAMES = {"label", "labels", "class", "target", "outcome"}
 ROW_NAMES = {"", "id", "index", "unnamed: 0"}  # a first column with such a name is no feature
 MAX_CLASSES = 10  # a column of more whole numbers than this is not taken for labels
 
@@ -27,16 +26,16 @@ class Dataset:
     ignored: tuple[str, ...] = ()  # the columns that are no features: row numbers, and those without any number
 
 
-def read_labelled(path: Path, label: str | None = None) -> Dataset:
+def read_labelled(path: Path, label: str | None = None, *, max_rows: int = MAX_CELLS) -> Dataset:
     """A LIBSVM file or a table, told apart by content. `label` is a table's column, by name or by number from 1."""
     with blame(path):
         text = read_text(path, MAX_BYTES)
         if is_libsvm(text):
             if label is not None:
                 raise BadInput(f"a LIBSVM file has no column {label!r:.80}; its labels start each line")
-            features, labels, lines = parse_libsvm(text)
+            features, labels, lines = parse_libsvm(text, max_rows)
             return Dataset(path.name, features, _signs(labels, lines, "the label"))
-        table = parse_table(text, label)
+        table = parse_table(text, label, max_rows)
         column = _label_column(table) if label is None else table.find(label)
         signs = _signs(table.values(column), table.lines, table.title(column))
         used = feature_columns(table, column)

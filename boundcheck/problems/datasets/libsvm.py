@@ -10,26 +10,33 @@ import numpy as np
 from boundcheck.arithmetic.arrays import Array
 from boundcheck.errors import BadInput
 from boundcheck.problems.datasets import cells
-from boundcheck.problems.datasets.tables import check_size
+from boundcheck.problems.datasets.tables import MAX_CELLS, check_size, too_many_rows
 
 MAX_INDEX = 100_000
 # A label, then a pair that is not part of a time of day such as 12:30:00 or 12:30,5,7.
-_EXAMPLE = re.compile(r"^[ \t]*[+-]?[\w.]+[ \t]+(qid|\d+):[^\s:;,]*(,\d+)?(\s|$)", re.MULTILINE)
+_EXAMPLE = re.compile(r"^[ \t]*([+-]?[\w.]+)[ \t]+(qid|\d+):[^\s:;,]*(,\d+)?(\s|$)", re.MULTILINE)
+_PAIR = re.compile(r"\d+:[^:]+")
 
 
 def is_libsvm(text: str) -> bool:
-    return _EXAMPLE.search(text) is not None
+    """A word for a label counts in the second half only, since a table's title may read "Saved 12:30"."""
+    middle = text.rfind("\n", 0, len(text.rstrip()) // 2)
+    return any(example.start() > middle or cells.is_number(example[1]) for example in _EXAMPLE.finditer(text))
 
 
-def parse_libsvm(text: str) -> tuple[Array, Array, list[int]]:
+def parse_libsvm(text: str, max_rows: int = MAX_CELLS) -> tuple[Array, Array, list[int]]:
     """Dense features, and the label and line of each row. Lines of words above the first example are a title."""
     numbered = ((line, row.partition("#")[0].strip()) for line, row in enumerate(text.split("\n"), 1))
-    examples = dropwhile(lambda example: _is_title(example[1]), (example for example in numbered if example[1]))
-    lines, labels, rows = [], [], []
+    word_labels = not any(cells.is_number(example[1]) for example in _EXAMPLE.finditer(text))
+    examples = dropwhile(lambda each: _is_title(each[1], word_labels), (each for each in numbered if each[1]))
+    lines: list[int] = []
+    labels, rows = [], []
     for line, row in examples:
         label, *pairs = row.split(maxsplit=1)
         if ":" in label:
             raise BadInput(f"line {line}: it starts with {label!r:.40}, not with a label")
+        if len(lines) == max_rows:
+            raise too_many_rows(line, max_rows)
         lines.append(line)
         labels.append(label)
         rows.append(" ".join(["0", *pairs]))  # labels are read apart, so that they may be words
@@ -43,8 +50,14 @@ def parse_libsvm(text: str) -> tuple[Array, Array, list[int]]:
     return features.toarray(), cells.values(np.array(labels, dtype=object), lines, "the label"), lines
 
 
-def _is_title(row: str) -> bool:
-    return " " in row and not cells.is_number(row.split()[0]) and not is_libsvm(row)
+def _is_title(row: str, word_labels: bool) -> bool:
+    """Not an example, be it one that has no features or has lost its label."""
+    first, *rest = row.split()
+    if cells.is_number(first):
+        return any(map(str.isalpha, rest)) and ":" not in row
+    if (cells.is_missing(first) or _PAIR.fullmatch(first)) and all(map(_PAIR.fullmatch, rest)):
+        return False
+    return _EXAMPLE.match(row) is None if rest else not word_labels
 
 
 def _first_fault(rows: list[str]) -> int:

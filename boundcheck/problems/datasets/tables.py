@@ -3,6 +3,7 @@
 import csv
 import io
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, takewhile
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from boundcheck.problems.datasets.cells import is_missing, is_number
 MAX_BYTES = 50_000_000
 MAX_CELLS = 10_000_000  # rows × columns, zeros included
 DELIMITERS = "\t;|, "  # those first that are least likely to stand inside a cell
+LABEL_NAMES = {"label", "labels", "class", "target", "outcome"}
 TOTALS = {"total", "totals", "sum", "grand total"}
 
 
@@ -46,8 +48,8 @@ class Table:
             raise BadInput(f"{len(matches)} columns are named {column!r}; give the number of one")
         if matches:
             return matches[0]
-        if str(column).isdecimal() and 1 <= int(column) <= self.width:
-            return int(column) - 1
+        if str(column).isdecimal() and 1 <= (number := float(column)) <= self.width:
+            return int(number) - 1
         if self.names is None or str(column).isdecimal():
             raise BadInput(f"no header names a column {column!r:.80}; give a number from 1 to {self.width}")
         raise unknown("column", column, self.names)
@@ -72,10 +74,14 @@ def check_size(rows: int, columns: int) -> None:
         raise BadInput(f"{rows:,} rows of {columns:,} columns are more than the limit of {MAX_CELLS:,} cells")
 
 
-def parse_table(text: str, wanted: str | int | None) -> Table:
+def too_many_rows(line: int, max_rows: int) -> BadInput:
+    return BadInput(f"line {line}: with more than {max_rows:,} rows, it passes the limit of that many cells")
+
+
+def parse_table(text: str, wanted: str | int | None, max_rows: int = MAX_CELLS) -> Table:
     """`wanted` is the column that the user asked for. A row that holds its name is the header."""
     try:
-        rows = _rows(text, _delimiter(text))
+        rows = _rows(text, _delimiter(text), max_rows)
     except csv.Error as error:
         raise BadInput(f"it is not a table ({error}); is a quotation mark left open?") from None
     if not rows:
@@ -102,15 +108,16 @@ def _delimiter(text: str) -> str:
     """The first that splits most of the last rows, which are clear of any title. Spaces split numbers only."""
     tail = "\n".join(islice((line for line in reversed(text.split("\n")) if line.strip()), 50))
     for delimiter in DELIMITERS:
-        rows = [row for row in csv.reader(io.StringIO(tail), delimiter=delimiter) if row]
-        split = [row for row in rows if len(row) > 1 and (delimiter != " " or any(map(is_number, row)))]
-        if 2 * len(split) > len(rows):
-            return delimiter
+        with suppress(csv.Error):  # to the wrong delimiter, a wide row is one cell that is too long
+            rows = [row for row in csv.reader(io.StringIO(tail), delimiter=delimiter) if row]
+            split = [row for row in rows if len(row) > 1 and (delimiter != " " or any(map(is_number, row)))]
+            if 2 * len(split) > len(rows):
+                return delimiter
     return ","
 
 
-def _rows(text: str, delimiter: str) -> list[Row]:
-    """All but the empty ones and the comments below the first."""
+def _rows(text: str, delimiter: str, max_rows: int) -> list[Row]:
+    """All but empty ones and comments. The first row stays even after a #, since it may be the header."""
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     rows: list[Row] = []
     size = 0
@@ -121,6 +128,8 @@ def _rows(text: str, delimiter: str) -> list[Row]:
             size += len(row)
             if size > MAX_CELLS:
                 raise BadInput(f"line {reader.line_num}: the table passes the limit of {MAX_CELLS:,} cells")
+            if len(rows) > max_rows:
+                raise too_many_rows(reader.line_num, max_rows)
     return rows
 
 
@@ -151,10 +160,15 @@ def _split_header(rows: list[Row], width: int, wanted: str | int | None) -> tupl
         recurs = any(name == cell for row in rest for name, cell in zip(first.cells, row.cells, strict=False))
         return (None, [first, *rest]) if recurs else (first, rest)
     if headers:
-        fullest = max(headers, key=lambda position: rows[position].filled)
-        return rows[fullest], rows[fullest + 1 :]
+        best = max(headers, key=lambda position: _likeness_to_header(rows[position], width))
+        return rows[best], rows[best + 1 :]
     titles = list(takewhile(_is_names, above))
     return None, rows[len(titles) :]
+
+
+def _likeness_to_header(row: Row, width: int) -> tuple[bool, int, bool]:
+    """A title with commas in it is a row of words too."""
+    return _used(row) <= width, row.filled, not LABEL_NAMES.isdisjoint(map(plain, row.cells))
 
 
 def _is_split_title(rows: list[Row]) -> bool:
