@@ -67,6 +67,15 @@ def test_files_as_people_save_them(tmp_path, saved):
     assert load(tmp_path, saved) == load(tmp_path, TEXT)
 
 
+def test_one_name_or_condition_needs_no_list():
+    def claim(**keys):
+        algorithm = bc.SGD(step="eta(t)", batch="size")
+        return bc.Claim(algorithm=algorithm, quantity=bc.ArgumentStability(), bound="size", **keys)
+
+    listed = claim(integers=["size"], sequences=["eta"], where=["n >= 2"])
+    assert claim(integers="size", sequences="eta", where=bc.n >= 2) == listed
+
+
 def test_a_toml_float_is_exact(tmp_path):
     claim = load(tmp_path, TEXT.replace('step = "eta"', "step = 3e-8").replace("4*eta", "4"))
     assert claim.algorithm.step == sympy.Rational(3, 10**8)

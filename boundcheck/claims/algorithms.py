@@ -11,6 +11,7 @@ import sympy
 from boundcheck.claims.recipes import Line, Recipe, named
 from boundcheck.claims.statement import choice
 from boundcheck.claims.symbols import Condition, t
+from boundcheck.claims.tables import key_of
 from boundcheck.errors import BadInput, blame
 
 DIMENSION = "dimension"  # of (w, v). A claim about a rule with noise may use it
@@ -77,12 +78,12 @@ class Algorithm:
     @property
     def description(self) -> str:
         """For people, with formulas between $ signs."""
-        settings = [f"{name.replace('_', '-')} ${sympy.latex(value)}$" for name, value in self.settings.items()]
+        settings = [f"{key_of(name)} ${sympy.latex(value)}$" for name, value in self.settings.items()]
         return ", with ".join([self._title, " and ".join(settings)]) if settings else self._title
 
     def read(self, read: Callable[[str, Any], sympy.Expr]) -> Self:
         """With each setting read as an expression, and checked."""
-        result = self._with({name: read(name.replace("_", "-"), value) for name, value in self.settings.items()})
+        result = self._with({name: read(key_of(name), value) for name, value in self.settings.items()})
         for size in result.batches:
             if not size.is_integer or size.has(t) or size.is_nonpositive:
                 hint = 'list its symbol under integers = ["b"], or use ceil(...)'

@@ -24,6 +24,7 @@ from boundcheck.claims.printing import as_text
 from boundcheck.claims.quantities import Data, Mode, Quantity
 from boundcheck.claims.statement import Entry, Statement, Units, Wording
 from boundcheck.claims.symbols import Condition
+from boundcheck.claims.tables import key_of
 from boundcheck.errors import BadInput
 
 _OUTPUTS = {
@@ -123,7 +124,7 @@ class Claim(LossStatement):
     @property
     def parameters(self) -> list[Entry]:
         own = [
-            Entry(name.replace("_", "-"), value, _SETTING_UNITS.get(name), name in self.algorithm.schedules)
+            Entry(key_of(name), value, _SETTING_UNITS.get(name), name in self.algorithm.schedules)
             for name, value in self.algorithm.settings.items()
         ]
         return own + super().parameters

@@ -25,7 +25,7 @@ Formula = Callable[[Values], Array]
 
 MAX_TERMS = 2_000_000  # of one Sum or Product, with all that is nested in it
 MAX_LOOPS = 2_000  # inner ranges that must be folded one by one
-_TALLY = "all folds"  # no symbol's name: the work so far of the outermost fold, with those inside it
+_TALLY = "all folds"  # the key, which no symbol can have, under which nested folds count their work together
 
 _FUNCTIONS: dict[Any, Callable[..., Array]] = {
     sympy.exp: arrays.exp,

@@ -26,7 +26,7 @@ MAX_DEGREE = 12
 _NAMES = {"s": s, "score": s, "y": y, "label": y, "w": w, "x": x}
 _HUBER, _STEP = (sympy.Function(name, positive=True) for name in ("huber", "heaviside"))
 _SWITCHES = (sympy.Abs, sympy.Min, sympy.Max, _STEP)
-_SPELLINGS = {  # of what the parser of bounds has no use for
+_SPELLINGS = {  # inner products, norms and sympy's names, in terms that the parser of bounds reads
     r"\bdot\( ?(w, ?x|x, ?w) ?\)|(⟨|\\langle) ?(w, ?x|x, ?w) ?(⟩|\\rangle)": " s ",
     r"w(ᵀ|\^\{?(T|\\top)\}?) ?\*? ?x\b|x(ᵀ|\^\{?(T|\\top)\}?) ?\*? ?w\b": " s ",
     r"\bnorm\(w\)|(‖|\|\||\\\||\\lVert) ?w ?(‖|\|\||\\\||\\rVert)(_2|_\{2\}|₂)?": " w",

@@ -203,7 +203,7 @@ class SaddleValueError(Derived):
 
 
 @dataclass(frozen=True)
-class OfRisk(Derived):
+class OfEitherRisk(Derived):
     """A power of a norm that is taken of the empirical risk, or else of the population risk."""
 
     convex_if_quadratic = True
@@ -215,19 +215,19 @@ class OfRisk(Derived):
         return "population_" * self.population + self.empirical_definition
 
 
-class GradientNorm(OfRisk):
+class GradientNorm(OfEitherRisk):
     name, empirical_definition = "gradient-norm", "gradient_norm"
 
 
-class SquaredGradientNorm(OfRisk):
+class SquaredGradientNorm(OfEitherRisk):
     name, empirical_definition = "squared-gradient-norm", "gradient_norm**2"
 
 
-class DistanceToSolution(OfRisk):
+class DistanceToSolution(OfEitherRisk):
     name, empirical_definition = "distance-to-solution", "distance_to_solution"
 
 
-class SquaredDistanceToSolution(OfRisk):
+class SquaredDistanceToSolution(OfEitherRisk):
     name, empirical_definition = "squared-distance-to-solution", "distance_to_solution**2"
 
 

@@ -10,12 +10,14 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import sympy
 from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
 from boundcheck.claims.derivation import Derivation
 from boundcheck.claims.parsing import check_spelling, parse_conditions, parse_expression, parse_name
 from boundcheck.claims.printing import as_text
 from boundcheck.claims.quantities import Mode
 from boundcheck.claims.symbols import RESERVED, Condition, O, T, delta, n, t
+from boundcheck.claims.tables import key_of
 from boundcheck.errors import BadInput, blame, unknown
 
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -68,7 +70,7 @@ class Statement(ABC):
         self._set("_texts", [])
         for key in ("integers", "sequences", "varying"):
             with blame(key):
-                self._set(key, tuple(sorted({parse_name(str(name)) for name in getattr(self, key)})))
+                self._set(key, tuple(sorted({parse_name(str(name)) for name in _listed(getattr(self, key))})))
         self._set("mode", choice("mode", Mode, self.mode))
         self._set("bound", _with_one_rate(self._read("bound", self.bound)))
         self._set("where", self._read_conditions())
@@ -167,10 +169,21 @@ class Statement(ABC):
         with blame(key):
             return parse_expression(self._text(value), **self._vocabulary)
 
+    def _given(self, *names: str) -> list[str]:
+        return [name for name in names if getattr(self, name) is not None]
+
+    def _read_fields(self, *names: str) -> None:
+        """Replace each of these fields that is given by its expression."""
+        for name in self._given(*names):
+            self._set(name, self._read(key_of(name), getattr(self, name)))
+
+    def _entries_of(self, **units: Units | None) -> list[Entry]:
+        return [Entry(key_of(name), getattr(self, name), units[name]) for name in self._given(*units)]
+
     def _read_conditions(self) -> tuple[Condition, ...]:
         conditions = []
         with blame("where"):
-            for given in [self.where] if isinstance(self.where, str) else self.where:
+            for given in _listed(self.where):
                 if isinstance(given, bool):
                     raise BadInput('Python has already evaluated an ==: write Eq(T, n**2) or "T == n**2"')
                 if given is not sympy.true:
@@ -206,6 +219,11 @@ class Statement(ABC):
         for name, twin in product(sorted(self.symbols.keys() - used), sorted(used)):
             if name.lower() == twin.lower() and not any({name, twin} <= names for names in together):
                 raise BadInput(f"where: {name} appears in where and nowhere else; did you mean {twin!r}?")
+
+
+def _listed(given: Any) -> Any:
+    """One text or expression stands for a list of one, as in a claim file."""
+    return [given] if isinstance(given, str | sympy.Expr | Boolean | bool) else given
 
 
 def _with_one_rate(bound: sympy.Expr) -> sympy.Expr:

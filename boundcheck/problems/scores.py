@@ -73,6 +73,7 @@ def score_problem(groups: Sequence[tuple[Array, Terms]], numbers: Array, domain:
 
 
 def restricted(problem: Problem, rows: Array) -> Problem:
+    """With these examples only."""
     (block,) = problem.blocks
     quadratic, *others = (atom.map(lambda array: array[rows]) for atom in block.atoms)
     return Problem((Block(block.domain, quadratic, tuple(others)),))  # type: ignore[arg-type]

@@ -81,7 +81,7 @@ class Concentration(Statement):
 
     @property
     def parameters(self) -> list[Entry]:
-        return [Entry(name.replace("_", "-"), getattr(self, name)) for name in self._given(*_ENVELOPE, *_MEASURES)]
+        return self._entries_of(**dict.fromkeys([*_ENVELOPE, *_MEASURES]))
 
     @property
     def wording(self) -> Wording:
@@ -93,9 +93,6 @@ class Concentration(Statement):
             name, formula = _MEASURES[key]
             return Wording(setting, name, formula.format(sympy.latex(getattr(self, key))))
         return Wording(setting, "variable", "X")
-
-    def _given(self, *names: str) -> list[str]:
-        return [name for name in names if getattr(self, name) is not None]
 
     def _read_subject(self) -> None:
         self._set("variable", choice("variable", Variable, self.variable))
@@ -110,9 +107,8 @@ class Concentration(Statement):
         if self.least_order is not None and self.variable is not Variable.KNOWN_MOMENTS:
             raise BadInput("least-order: it fits the variable 'known-moments' only")
         defaults = {"gaussian": 0, "exponential": 0} if self.variable.has_envelope else {}
-        for name, default in (
-            defaults | ({"least_order": 1} if self.variable is Variable.KNOWN_MOMENTS else {})
-        ).items():
-            self._set(name, default if getattr(self, name) is None else getattr(self, name))
-        for name in self._given(*_ENVELOPE, *_MEASURES):
-            self._set(name, self._read(name.replace("_", "-"), getattr(self, name)))
+        if self.variable is Variable.KNOWN_MOMENTS:
+            defaults["least_order"] = 1
+        for name in defaults.keys() - self._given(*defaults):
+            self._set(name, defaults[name])
+        self._read_fields(*_ENVELOPE, *_MEASURES)

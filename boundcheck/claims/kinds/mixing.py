@@ -59,16 +59,6 @@ class ProcessStatement(Statement):
     def _read_subject(self) -> None:
         self._set("process", self._processes)
 
-    def _read_fields(self, *names: str) -> None:
-        for name in names:
-            if (value := getattr(self, name)) is not None:
-                self._set(name, self._read(name, value))
-
-    def _entries_of(self, **units: Units | None) -> list[Entry]:
-        return [
-            Entry(name, getattr(self, name), unit) for name, unit in units.items() if getattr(self, name) is not None
-        ]
-
 
 @dataclass(frozen=True, kw_only=True)
 class ProcessFormula(ProcessStatement):

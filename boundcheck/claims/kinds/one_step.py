@@ -75,8 +75,7 @@ class TwoPoints(Inequality):
 
     @property
     def parameters(self) -> list[Entry]:
-        step = [] if self.step is None else [Entry("step", self.step, (-1, 2))]
-        return [*step, *super().parameters, Entry("value", self.value)]
+        return [*self._entries_of(step=(-1, 2)), *super().parameters, Entry("value", self.value)]
 
     @property
     def wording(self) -> Wording:
@@ -86,11 +85,10 @@ class TwoPoints(Inequality):
 
     def _read_subject(self) -> None:
         super()._read_subject()
-        if self.step is not None:
-            self._set("step", self._read("step", self.step))
-            if self.step.has(t):
-                raise BadInput("step: there is only one step, so it may not use t")
-        elif "d_next" in self.named:
+        self._read_fields("step")
+        if self.step is not None and self.step.has(t):
+            raise BadInput("step: there is only one step, so it may not use t")
+        if self.step is None and "d_next" in self.named:
             raise BadInput("step: this key is missing, and d_next needs it")
         _ = self.plain
 

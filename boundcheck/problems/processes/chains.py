@@ -165,6 +165,7 @@ def remembering(odds: Array, digits: Array) -> Lift:
 
 
 def limited(states: int) -> int:
+    """The number itself, if a process may have that many states."""
     if not 0 < states <= MAX_STATES:
         raise TooCostly(f"a process has from 1 to {MAX_STATES} states")
     return states
