@@ -146,9 +146,10 @@ def test_an_assumed_constant_is_checked_on_rows_outside_the_sample():
         examine(witness_of(stability(assume=[Lipschitz(2)], bound=0), rows=(1, 3)))
 
 
-def test_a_path_with_a_null_character_is_bad_input():
-    with pytest.raises(BadInput, match="path of a file"):
-        ProblemClaim(algorithm=GD(step=1), quantity=ExcessRisk(), bound=1, loss="(s - y)**2", data="a\0.csv")
+@pytest.mark.parametrize(("name", "message"), [("a\0.csv", "path of a file"), ("classes.csv", "cannot read it[^;]*$")])
+def test_a_path_that_names_no_file_is_bad_input(tmp_path, name, message):
+    with pytest.raises(BadInput, match=message):
+        ProblemClaim(algorithm=GD(step=1), quantity=ExcessRisk(), bound=1, loss="(s - y)**2", data=tmp_path / name)
 
 
 def test_a_witness_never_reads_a_file(tmp_path):

@@ -153,7 +153,8 @@ def _rows_of(path: Path, label: str | None, coding: Labels) -> list[str]:
         try:
             dataset = read_labelled(path, label, max_rows=MAX_CELLS)
         except BadInput as error:
-            hint = '; for labels that are measurements, set labels = "values"' if "class" in str(error) else ""
+            of_classes = re.search("third class|two classes", str(error))
+            hint = '; for labels that are measurements, set labels = "values"' if of_classes else ""
             raise BadInput(f"{error}{hint}") from None
         features, labels = dataset.features, dataset.labels if coding is Labels.SIGNS else (dataset.labels + 1) / 2
     _check_size(len(features), features.shape[1] + 1)
