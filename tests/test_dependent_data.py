@@ -132,7 +132,7 @@ def test_sgd_against_brute_force(test_point, quantity, process):
     expected, grid = 0.0, np.linspace(-1, 1, 20_001)[:, None]
     for path, chance in zip(*process.paths(n), strict=True):
         sample = process.lift.labels[path]
-        test = process.by_value(process.transition[path[-1]]) if test_point == "next" else process.marginal
+        test = process.by_value(process.transition[path[-1]] if test_point == "next" else process.stationary)
         best = ((constants + slopes * grid + grid**2 / 2) @ test).min()
         for draws in product(sample, repeat=T):
             w = 0

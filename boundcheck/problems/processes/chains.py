@@ -73,11 +73,6 @@ class Process(Part, ABC):
                 law[state] = law[:state] @ folded[:state, state]
             return shares(law)
 
-    @property
-    def marginal(self) -> Array:
-        """The law of one value."""
-        return self.by_value(self.stationary)
-
     def by_value(self, amounts: Array) -> Array:
         """Amounts on the states, along the last axis, added up for each value."""
         return amounts @ (self.lift.labels[:, None] == np.arange(self.values)).astype(int)
