@@ -41,7 +41,7 @@ class Search:
             self.setting.size(update)  # refuses a step that is too wild to compute with
         self.recipes, self.screen = Recipes(self.setting), Screen(self.setting)
         self.holds = cache(self.passes)
-        self.read = cache(partial(read, claim))
+        self.read = partial(read, claim)
         self.weight = program_of(claim.algorithm).weight
 
     def passes(self, check: Callable[..., Any], *arguments: Any) -> bool:

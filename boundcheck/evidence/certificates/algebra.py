@@ -170,7 +170,7 @@ class Algebra(Functions):
 
     def _sum(self, term: Number, k: Number, count: Number) -> Number:
         """What does not depend on the index is taken outside."""
-        content, factors = term.bottom.factor()
+        content, factors = self.signs.factor(term.bottom)
         inside, outside = self.one, self.one * content
         for factor, power in ((term.of(factor), int(power)) for factor, power in factors):
             if not factor.scope >= k.variables:

@@ -93,7 +93,7 @@ class Functions:
             self.signs.work -= len(poly) * int(poly.total_degree())
             if self.signs.work < 0:
                 raise Unproved("the expressions are too large to compare")
-            content, factors = poly.factor()
+            content, factors = self.signs.factor(poly)
             sign *= 1 if content > 0 else -1
             for whole, direction in ((abs(content.p), side), (content.q, -side)):
                 primes = whole.factor_smooth(10) if whole.bit_length() < 200 else [(whole, 1)]

@@ -31,19 +31,8 @@ class Number:
         if signs.work < 0:
             raise Unproved("the expressions are too large to compare")
         self.signs, self.top, self.bottom = signs, signs.reduced(top), _ONE
-        if bottom is not None and bottom.is_constant() and not bottom.is_zero():
-            self.top = self.top / bottom
-        elif bottom is not None:
-            bottom = signs.reduced(bottom)
-            for index in sorted(variables_of(bottom.term_content())):  # 1/√T is written √T/T
-                if signs.variables[index].square is not None:
-                    self.top, bottom = (signs.reduced(part * GENERATORS[index]) for part in (self.top, bottom))
-            if bottom.is_zero():
-                raise Unproved("an expression divides by zero")
-            if not (is_small(self.top) and is_small(bottom)):
-                raise Unproved("the expressions are too large to compare")
-            common = self.top.gcd(bottom) * bottom.leading_coefficient()
-            self.top, self.bottom = self.top / common, bottom / common
+        if bottom is not None and not bottom.is_one():
+            self.top, self.bottom = _in_lowest_terms(signs, self.top, bottom)
         if not is_small(self.top):
             raise Unproved("the expressions are too large to compare")
 
@@ -182,6 +171,21 @@ class Number:
 
     def __str__(self) -> str:
         return f"{self.expression!s:.200}"
+
+
+def _in_lowest_terms(signs: Signs, top: Poly, bottom: Poly) -> tuple[Poly, Poly]:
+    if bottom.is_constant() and not bottom.is_zero():
+        return top / bottom, _ONE
+    bottom = signs.reduced(bottom)
+    for index in sorted(variables_of(bottom.term_content())):  # 1/√T is written √T/T
+        if signs.variables[index].square is not None:
+            top, bottom = (signs.reduced(part * GENERATORS[index]) for part in (top, bottom))
+    if bottom.is_zero():
+        raise Unproved("an expression divides by zero")
+    if not (is_small(top) and is_small(bottom)):
+        raise Unproved("the expressions are too large to compare")
+    common = top.gcd(bottom) * bottom.leading_coefficient()
+    return top / common, bottom / common
 
 
 def _rational(number: fmpq) -> sympy.Expr:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import sympy
@@ -123,7 +123,12 @@ def recognise(claim: Any) -> None:
 
 
 def read(claim: Statement, formula: Formula) -> sympy.Expr:
-    return parse_expression(formula, integers=claim.integers, sequences=claim.sequences)
+    return _parsed(formula, tuple(claim.integers), tuple(claim.sequences))
+
+
+@lru_cache(maxsize=4096)
+def _parsed(formula: Formula, integers: tuple[str, ...], sequences: tuple[str, ...]) -> sympy.Expr:
+    return parse_expression(formula, integers=integers, sequences=sequences)
 
 
 class PlainStep(NamedTuple):
@@ -157,11 +162,10 @@ class Setting:
         self.algebra = Algebra(self.claim, self.sizes)
         self.steps: list[Step] = []
         self.zero = self.algebra.one * 0
-        self._read = cache(lambda formula: read(self.claim, formula))
 
     def __call__(self, formula: Formula | sympy.Expr, update: Number | int | None = None) -> Number:
         """The value of an expression, with t at the given update."""
-        expression = self._read(formula) if isinstance(formula, str) else formula
+        expression = read(self.claim, formula) if isinstance(formula, str) else formula
         return self.algebra(expression, None if update is None else {t.name: self.zero + update})
 
     def note(self, text: str, latex: str = "", *values: Any, derivation: Derivation | None = None) -> None:

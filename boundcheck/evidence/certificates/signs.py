@@ -5,6 +5,8 @@ The search is incomplete and bounded. Each of its rules is exact, so a yes is a 
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import compress
 from random import Random
 from typing import Any, NamedTuple, TypeAlias
 
@@ -58,7 +60,7 @@ class Variable:
 
 def variables_of(*polys: Poly) -> set[int]:
     varying = (poly for poly in polys if not poly.is_constant())
-    return {index for poly in varying for index, degree in enumerate(poly.degrees()) if degree}
+    return {index for poly in varying for index in compress(range(MAX_VARIABLES), poly.degrees())}
 
 
 def coefficients(poly: Poly, index: int) -> list[Poly]:
@@ -87,6 +89,8 @@ class Signs:
         self._points = [[fmpq(0)] * MAX_VARIABLES for _ in range(POINTS)]
         self._placed = 0
         self._answers: dict[tuple[str, bool, int], bool] = {}
+        self._values: dict[str, Callable[[int], fmpq]] = {}  # a deeper search meets the same polynomials again
+        self._factored: dict[str, tuple[fmpq, list[tuple[Poly, int]]]] = {}
 
     def add(self, variable: Variable) -> int:
         """Later variables come first in the ring's order, so the square of a root leads its relation."""
@@ -100,9 +104,15 @@ class Signs:
 
     def reduced(self, poly: Poly) -> Poly:
         """With every square of a root written out."""
-        for relation in self._relations if poly.total_degree() > 1 else []:
+        for relation in self._relations if self._relations and poly.total_degree() > 1 else []:
             poly %= relation
         return poly
+
+    def factor(self, poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
+        """Its content, and its irreducible factors with their powers."""
+        if (key := str(poly)) not in self._factored:
+            self._factored[key] = poly.factor()
+        return self._factored[key]
 
     def is_nonzero(self, poly: Poly) -> bool:
         return self.holds(poly, strict=True) or self.holds(-poly, strict=True)
@@ -121,6 +131,27 @@ class Signs:
         return self._answers[key]
 
     def _looks_false(self, goal: Poly, facts: list[Fact]) -> bool:
+        """Whether it is clearly negative at one of the points that meet the facts."""
+        self._place_variables()
+        if not any(c < 0 for c in goal.coeffs()):
+            return False
+        value, given = self._at_points(goal), [self._at_points(fact.poly) for fact in facts]
+        size: Poly = None
+        for point in range(POINTS):
+            self.work -= 3 + len(goal) // 8
+            if all(fact(point) > 0 for fact in given) and value(point) < 0:
+                size = size or RING.from_dict({powers: abs(c) for powers, c in goal.terms()})
+                if -value(point) * 10**9 > size(*self._points[point]):  # roots and constants were rounded
+                    return True
+        return False
+
+    def _at_points(self, poly: Poly) -> Callable[[int], fmpq]:
+        if (key := str(poly)) not in self._values:
+            self._values[key] = cache(lambda point: poly(*self._points[point]))
+        return self._values[key]
+
+    def _place_variables(self) -> None:
+        """Give the new ones a value at each point."""
         for index, variable in list(self.variables.items())[self._placed :]:
             for point in self._points:
                 if variable.square is not None:
@@ -131,13 +162,6 @@ class Signs:
                     value = self._rng.randint(4, 7) * 2.0 ** round(self._rng.gauss(-2, 5))
                 point[index] = fmpq(*min(value, 1e300).as_integer_ratio())
         self._placed = len(self.variables)
-        for point in self._points if any(c < 0 for c in goal.coeffs()) else []:
-            self.work -= 3 + len(goal) // 8
-            if (value := goal(*point)) < 0 and all(fact.poly(*point) > 0 for fact in facts):
-                size = RING.from_dict({powers: abs(c) for powers, c in goal.terms()})
-                if -value * 10**9 > size(*point):  # roots and constants were rounded
-                    return True
-        return False
 
     def _facts_about(self, goal: Poly) -> list[Fact]:
         facts, seen, waiting = list(self.facts), set(), variables_of(goal, *(fact.poly for fact in self.facts))
@@ -213,7 +237,7 @@ class Signs:
         if len(goal) > MAX_FACTORED:
             return False
         self.work -= len(goal) * int(goal.total_degree())
-        sign, factors = goal.factor()
+        sign, factors = self.factor(goal)
         if len(factors) == 1 and factors[0][1] == 1:
             return False
         for factor, power in factors:
