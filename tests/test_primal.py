@@ -12,7 +12,7 @@ from boundcheck.auditing.options import Options
 from boundcheck.errors import NoWitness
 from boundcheck.evidence.replay import Grade, check
 from boundcheck.evidence.witness import Witness, witness_from_json, witness_to_json
-from boundcheck.prove import worst_cases
+from boundcheck.prove import sharpening, worst_cases
 from boundcheck.prove.sizes import estimate
 from boundcheck.report.witnesses import narrate
 from boundcheck.verdicts import Verdict
@@ -99,3 +99,16 @@ def test_an_output_that_never_moves_has_no_worst_case():
         "gd", "1/t", "uniform-stability", "1e-9", {"convex": True, "lipschitz": "G"}, "T == 1", output="average"
     )
     assert not list(worst_cases(still))
+
+
+@pytest.mark.parametrize(
+    ("bound", "assume"),
+    [
+        ("1e-9", CONVEX | LIPSCHITZ | {"radius-w": "0"}),
+        ("0", CONVEX | {"lipschitz": "0"}),
+        ("100", {"strongly-convex": "1e4", "lipschitz": "1", "radius-w": "1"}),
+    ],
+)
+def test_a_value_that_cannot_reach_the_bound_is_not_sharpened(bound, assume, monkeypatch):
+    monkeypatch.setattr(sharpening, "Sharpened", lambda *_: pytest.fail("a program was sharpened"))
+    assert not list(worst_cases(claim("sgd", "1", STABILITY, bound, assume, "T == 3", "n == 4")))

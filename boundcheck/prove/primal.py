@@ -1,6 +1,6 @@
 """Instances from the primal of a semidefinite program. A game gets one program for each player, and no coupling."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -31,11 +31,11 @@ from boundcheck.measure.case import Engine
 from boundcheck.measure.runs import run_reference
 from boundcheck.problems.instance import Instance
 from boundcheck.problems.problem import Block, Problem, V
-from boundcheck.prove.attainable import Side, laws
+from boundcheck.prove.attainable import Law, Side, laws
 from boundcheck.prove.hills import has_hill, hill
 from boundcheck.prove.interpolation import Interpolant
 from boundcheck.prove.sdp import Sdp
-from boundcheck.prove.sharpening import is_resolved, sharpenings
+from boundcheck.prove.sharpening import at_most, is_resolved, sharpenings
 from boundcheck.prove.sizes import typical_length
 
 SLACKS = (1e-6, 3e-5)  # in every inequality, which keeps the iterates off the kinks of a loss that is not smooth
@@ -107,17 +107,21 @@ def _candidates(claim: Statement, values: Values, fixed: Fixed) -> Iterator[Inst
     examples = [_examples(setting, player) for player in players]
     if has_hill(scaled):
         yield _instance([hill(scaled, player, examples[player]) for player in players], size)
+    if any(x == 0 for x in (setting.constants.lipschitz, *setting.constants.radii)):
+        return  # a player cannot move, so its program has the value 0, which no sharpening resolves
     limit = MAX_VECTORS_UNASKED if "T" in dict(fixed) else MAX_VECTORS
     combine = hypot if isinstance(setting.claim.quantity, quantities.ArgumentStability) else lambda *x: sum(x)
+
+    def may_exceed(sides: list[Interpolant]) -> bool:
+        return combine(*(at_most(side.solution) for side in sides)) > float(bound)
+
     for law, projected in product(laws(scaled), (False, True)[: 1 + scaled.constants.constrained]):
         classes = [_class(scaled, player, projected) for player in players]
-        distinct = {repr(x): x for x in classes}
         for slack in SLACKS if scaled.constants.smooth is None else (0,):
-            solved = {name: _solved(Side(scaled, x, law), slack, limit) for name, x in distinct.items()}
-            sides = [side for x in classes if (side := solved[repr(x)]) is not None]
-            if len(sides) < len(classes):
+            series = {repr(x): _solutions(scaled, x, law, slack, limit) for x in classes}  # equal classes share one
+            if (sides := _resolved([series[repr(x)] for x in classes], may_exceed)) is None:
                 continue
-            if combine(*(side.solution.attained for side in sides)) <= float(bound):
+            if not may_exceed(sides):
                 break
             flattened = [] if slack else [[replace(side, cut=_COARSE) for side in sides]]
             for each in (*flattened, sides):
@@ -152,13 +156,29 @@ def _class(scaled: Scaled, block: int, projected: bool) -> Constants:
     )
 
 
-def _solved(side: Side, slack: float, limit: int) -> Interpolant | None:
-    if len(side.model.basis) > limit or (side.constants.smooth is not None and not side.model.interpolates):
-        return None
-    for sdp in sharpenings(Sdp(side.model, side.objective, typical_length(side.scaled))):
-        if (solution := sdp.solve(slack=slack)) is not None and is_resolved(solution):
-            return Interpolant(side, sdp, solution)
-    return None
+def _solutions(scaled: Scaled, constants: Constants, law: Law, slack: float, limit: int) -> Iterator[Interpolant]:
+    """Of one player's program, each sharper than the last."""
+    side = Side(scaled, constants, law)
+    if len(side.model.basis) > limit or (constants.smooth is not None and not side.model.interpolates):
+        return
+    for sdp in sharpenings(Sdp(side.model, side.objective, typical_length(scaled))):
+        if (solution := sdp.solve(slack=slack)) is not None:
+            yield Interpolant(side, sdp, solution)
+
+
+def _resolved(
+    players: list[Iterator[Interpolant]], may_exceed: Callable[[list[Interpolant]], bool]
+) -> list[Interpolant] | None:
+    """A solution for each player. Sharpening is slow, so it also stops once the bound is out of reach."""
+    latest: dict[Iterator[Interpolant], Interpolant] = {}
+    while vague := [x for x in dict.fromkeys(players) if x not in latest or not is_resolved(latest[x].solution)]:
+        if latest and not may_exceed([latest[x] for x in players]):
+            break
+        for solutions in vague:
+            if (sharper := next(solutions, None)) is None:
+                return None
+            latest[solutions] = sharper
+    return [latest[x] for x in players]
 
 
 def _examples(setting: Setting, player: int) -> tuple[str, ...]:

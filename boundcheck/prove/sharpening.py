@@ -32,6 +32,11 @@ def is_resolved(solution: Solution) -> bool:
     return solution.attained > _RESOLVED * solution.unit
 
 
+def at_most(solution: Solution) -> float:
+    """The most that the value may turn out to be, once it is resolved."""
+    return solution.attained if is_resolved(solution) else max(solution.value, _RESOLVED * solution.unit)
+
+
 class Sharpened(Sdp):
     """The Gram matrix changes by a congruence and the free unknowns by any linear map, so multipliers carry over."""
 
