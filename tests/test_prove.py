@@ -9,6 +9,8 @@ import pytest
 import sympy
 from proving import claim, is_proved, times
 
+from boundcheck.auditing.auditor import audit
+from boundcheck.auditing.options import Options
 from boundcheck.claims import assumptions as a
 from boundcheck.claims.algorithms import SGDmax
 from boundcheck.claims.files import load_claim
@@ -178,3 +180,12 @@ def test_values_agree_with_pepit(steps, monkeypatch):
 
     ours = {task.name: estimate(task.claim(steps)) for task in TASKS}
     assert ours == pytest.approx({task.name: by_pepit(task, steps) for task in TASKS}, rel=1e-5)
+
+
+def test_an_audit_checks_what_the_search_offers(monkeypatch):
+    true = load_claim(CLAIMS / "sgd-stability-07.toml")
+    valid = prove(true)
+    forged = replace(valid, proof=replace(valid.proof, stability=None, lengths=None))
+    for offered, accepted in (([forged], None), ([forged, valid], valid)):
+        monkeypatch.setattr("boundcheck.prove.unchecked_certificates", lambda _, offered=offered: offered)
+        assert audit(true, Options(effort=0.01)).certificate is accepted

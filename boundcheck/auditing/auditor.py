@@ -17,7 +17,7 @@ from boundcheck.auditing.result import Evidence, Result
 from boundcheck.claims.claim import Claim
 from boundcheck.claims.kinds.observation import Observation
 from boundcheck.claims.statement import Statement
-from boundcheck.errors import NoWitness, unknown
+from boundcheck.errors import BoundcheckError, NoWitness, unknown
 from boundcheck.evidence.certificates import Certificate, explain
 from boundcheck.evidence.witness import Witness
 from boundcheck.measure.case import Plan
@@ -96,9 +96,11 @@ def _refutation(hunt: Hunt, given: Iterable[Witness]) -> Evidence | None:
 
 
 def _prove(claim: Statement) -> Proved:
-    """Working out the steps checks the certificate."""
-    certificate = prove.prove(claim)
-    return certificate, tuple(explain(certificate) if certificate else ())
+    """The first certificate that passes the trusted check, which `explain` makes as it works out the steps."""
+    for certificate in prove.unchecked_certificates(claim):
+        with suppress(BoundcheckError):
+            return certificate, tuple(explain(certificate))
+    return _UNPROVED
 
 
 def _fault(cited: Statement, options: Options) -> str | None:

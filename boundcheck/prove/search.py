@@ -34,14 +34,30 @@ MAX_SIZES = 12
 
 def prove(claim: Statement) -> Certificate | None:
     """The work is counted, never timed, so the answer is the same on every run."""
-    with precision(PRECISION):
-        for search in (_of_pair,) if isinstance(claim, TwoPoints) else (_by_induction, _by_sizes):
-            with suppress(BoundcheckError):
-                for proof in search(claim):
-                    with suppress(BoundcheckError):
-                        check_certificate(certificate := Certificate(claim, proof, covers(claim, proof)))
-                        return certificate
+    for certificate in unchecked_certificates(claim):
+        with suppress(BoundcheckError):
+            check_certificate(certificate)
+            return certificate
     return None
+
+
+def unchecked_certificates(claim: Statement) -> Iterator[Certificate]:
+    """Those that the search expects to pass the check."""
+    certificates = _certificates(claim)
+    while True:
+        with precision(PRECISION):  # not across the yield, where it would hold for the caller too
+            certificate = next(certificates, None)
+        if certificate is None:
+            return
+        yield certificate
+
+
+def _certificates(claim: Statement) -> Iterator[Certificate]:
+    for search in (_of_pair,) if isinstance(claim, TwoPoints) else (_by_induction, _by_sizes):
+        with suppress(BoundcheckError):
+            for proof in search(claim):
+                with suppress(BoundcheckError):
+                    yield Certificate(claim, proof, covers(claim, proof))
 
 
 def _of_pair(claim: Statement) -> Iterator[Proof]:

@@ -68,7 +68,7 @@ _NOTATION = (
 
 
 def explain(certificate: Certificate) -> list[dict[str, Any]]:
-    """The steps of a valid certificate, each with `text`, `latex`, `inequalities` and `squares`.
+    """Check a certificate, and give its steps, each with `text`, `latex`, `inequalities` and `squares`.
 
     An inequality has `text`, `latex` and `weight`. A weight or a square is LaTeX. Any of them may be empty.
     """
