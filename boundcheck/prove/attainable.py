@@ -16,8 +16,8 @@ from boundcheck.prove.sizes import typical_length
 
 MAX_BRANCHING = 3  # updates of a stochastic rule whose patterns of draws are all followed
 
-Pattern = tuple[Scalar | None, ...]  # for each update, the share of the differing example; None if it has none
-Law = list[tuple[Scalar, Pattern]]  # the weight of each pattern in the objective
+Shares = tuple[Scalar | None, ...]  # for each update, the share of the differing example; None if it has none
+Law = list[tuple[Scalar, Shares]]  # the weight of each pattern in the objective
 
 
 def laws(scaled: Scaled) -> Iterator[Law]:
@@ -28,7 +28,7 @@ def laws(scaled: Scaled) -> Iterator[Law]:
         yield [(1, (share,) * updates)]
         return
 
-    def chance(pattern: Pattern) -> Scalar:
+    def chance(pattern: Shares) -> Scalar:
         return (1 - share) ** pattern.count(None) * share ** pattern.count(1)
 
     if not setting.in_mean:

@@ -217,7 +217,7 @@ def _distance(setting: Setting, proof: Proof) -> Number | None:
 
 
 def _concludes(setting: Setting, proof: Proof) -> None:
-    """The comparison with the bound, taking the lemmas and the potentials as checked."""
+    """The comparison with the bound, taking the lemmas and the potentials of a `Stability` as checked."""
     distance = _distance(setting, proof)
     error = optimization.check_optimization(setting, proof.optimization) if setting.needs.optimization else None
     conclude(setting, distance, error, proof.constant)

@@ -116,16 +116,15 @@ class Recipes:
         yield self._weights(_both("descent f", "x", "y", -inner))
 
     def jump(self, jumps: Jumps) -> tuple[sympy.Expr, Weights]:
+        """The most that the differing example adds to the distance in one update, and the weights that show it."""
         share = 1 / self.setting.batch if self.setting.stochastic or self.setting.share == 1 else 1 / n
         solves = self.setting.program.solves
         k = 1 / (self.pull + self.modulus) if solves else self.step
-        size, normals = (
-            2 * sympy.sqrt(len(self.blocks)) * self.G * share * k,
-            self._normals(2 * k, "x^+ y^+", "y^+ x^+"),
-        )
+        size = 2 * sympy.sqrt(len(self.blocks)) * self.G * share * k
         if jumps.is_direct:
             return size, self._weights(self._normals(8 * k, "x^+ x"), self._lipschitz(4 * k**2, "f x"))
         where = "y^+" if solves else "x"
+        normals = self._normals(2 * k, "x^+ y^+", "y^+ x^+")
         parts = [normals, self._lipschitz(2 * (k * share) ** 2, f"f {where}", f"f' {where}")]
         if solves:
             parts += [

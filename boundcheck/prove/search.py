@@ -29,7 +29,7 @@ from boundcheck.prove.sizes import Budget, prove_size
 
 LARGEST = {"n": 10, "T": 6}  # of the sizes that are tried where the claim leaves them free
 SAMPLE_SIZES = 3  # that are proved where there are too many to prove all
-MAX_SIZES = 12
+ALL_SIZES = 12  # the most that are all proved
 
 
 def prove(claim: Statement) -> Certificate | None:
@@ -103,7 +103,7 @@ def sizes_to_try(setting: Setting, names: list[str]) -> list[Fixed]:
     every = [tuple(zip(names, values, strict=True)) for values in product(*ranges)]
     if all(setting(RESERVED[name]) <= LARGEST[name] for name in names):
         possible = [fixed for fixed in every if is_possible(setting.claim, fixed)]
-        if len(possible) <= MAX_SIZES:
+        if len(possible) <= ALL_SIZES:
             return possible
     small = [fixed for fixed in every if dict(fixed).get("T", 1) <= SAMPLE_SIZES]
     diagonal_first = sorted(small, key=lambda fixed: (len({value for _, value in fixed}), fixed))

@@ -20,7 +20,15 @@ from boundcheck.claims.statement import Statement
 from boundcheck.claims.symbols import Condition, delta, log2, t
 from boundcheck.evidence.certificates.functions import Functions
 from boundcheck.evidence.certificates.numbers import Number
-from boundcheck.evidence.certificates.signs import MAX_FACTORED, RING, Fact, Unproved, coefficients, variables_of
+from boundcheck.evidence.certificates.signs import (
+    MAX_FACTORED,
+    RING,
+    TOO_LARGE,
+    Fact,
+    Unproved,
+    coefficients,
+    variables_of,
+)
 
 MAX_UNFOLDED = 24  # terms of a Sum or Product that are written out
 MAX_NODES = 50_000  # of expressions, over the life of one algebra
@@ -77,7 +85,7 @@ class Algebra(Functions):
     def _value(self, node: sympy.Expr, indices: Indices) -> Number:
         self._nodes += 1
         if self._nodes > MAX_NODES:
-            raise Unproved("the expressions are too large to compare")
+            raise Unproved(TOO_LARGE)
         if node.is_Rational:
             return self.one * Fraction(node.p, node.q)
         if node.is_Symbol:

@@ -90,9 +90,7 @@ class Functions:
         """A sign, and powers of whole numbers and of polynomials, each turned non-negative if it can be."""
         sign, found = 1, []
         for poly, side in ((x.top, 1), (x.bottom, -1)):
-            self.signs.work -= len(poly) * int(poly.total_degree())
-            if self.signs.work < 0:
-                raise Unproved("the expressions are too large to compare")
+            self.signs.spend(len(poly) * int(poly.total_degree()))
             content, factors = self.signs.factor(poly)
             sign *= 1 if content > 0 else -1
             for whole, direction in ((abs(content.p), side), (content.q, -side)):
@@ -168,7 +166,6 @@ class Functions:
 
     def _power(self, base: Number, y: Number) -> Number:
         """For a base and an exponent that are non-negative."""
-
         if (real := base.real) is not None and (exponent := y.real) is not None:
             if real > 0 and not abs(real.log() * exponent) < 10_000:
                 raise Unproved("a power is too large")

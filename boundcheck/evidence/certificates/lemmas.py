@@ -8,7 +8,7 @@ from boundcheck.evidence.certificates.numbers import Number
 from boundcheck.evidence.certificates.setting import Derivation, Formula, Setting, Weights
 from boundcheck.evidence.certificates.signs import Unproved
 
-Sequence = Callable[[Number], Number]  # a function of the update's index
+OfUpdate = Callable[[Number], Number]  # a function of t
 
 
 def derive(model: Model, goal: Linear, weights: Weights, value_of: Callable[[Formula], Scalar]) -> Derivation:
@@ -27,7 +27,7 @@ def derive(model: Model, goal: Linear, weights: Weights, value_of: Callable[[For
     return Derivation(model, used, squares_of(Linear(remainder)))
 
 
-def induct(setting: Setting, name: str, potential: Formula, first: Number, gain: Sequence, load: Sequence) -> Number:
+def induct(setting: Setting, name: str, potential: Formula, first: Number, gain: OfUpdate, load: OfUpdate) -> Number:
     """If x(1) ≤ first and x(t + 1) ≤ gain(t)·x(t) + load(t) with gain(t) ≥ 0, then x(t) ≤ potential(t) up to T."""
     if not setting(potential, 1) >= first:
         raise Unproved(f"the base of the induction on {name} is not shown to hold")

@@ -118,7 +118,8 @@ class Update:
                 self.bounds[key] = self.length(argument - anchor)
                 return anchor + result
             case Gradient(at, draw) | BatchGradient(at, draw) if not constrained or self.program.is_feasible(at):
-                size = require(setting.constants.lipschitz, "a Lipschitz constant") * (1 if travels else _both(setting))
+                size = require(setting.constants.lipschitz, "a Lipschitz constant")
+                size *= 1 if travels else _distance_factor(setting)
                 if self.measured is Measured.SMOOTH:
                     self.slopes[key] = Slope(argument, size * (setting.share if draw is None or setting.in_mean else 1))
                 else:
@@ -131,7 +132,7 @@ def _reduced(vector: Linear) -> Linear:
     return Linear({key: x for key, x in vector.items() if x != 0})
 
 
-def _both(setting: Setting) -> Number:
+def _distance_factor(setting: Setting) -> Number:
     """From a bound on each block of two vectors to one on their distance."""
     return 2 * setting.algebra.root(setting.zero + len(setting.constants.moduli))
 
@@ -149,7 +150,7 @@ def check_lengths(setting: Setting, proof: Lengths) -> Number:
     what = "each block of one run" if travels else "the difference between the runs"
     setting.note(f"Follow the lengths y of the state's vectors, in {what}, by the triangle inequality.")
     lengths = (_inducted if proof.potentials else _unrolled)(setting, proof, updates)
-    iterate = first.length(first.iterate) * (_both(setting) if travels else 1)
+    iterate = first.length(first.iterate) * (_distance_factor(setting) if travels else 1)
     return of_output(setting, lambda t: value(iterate, lengths(t), setting.zero), proof.summed)
 
 

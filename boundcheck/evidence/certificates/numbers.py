@@ -13,7 +13,17 @@ import sympy
 from flint import fmpq
 
 from boundcheck.arithmetic.real import Real
-from boundcheck.evidence.certificates.signs import GENERATORS, RING, Fact, Poly, Signs, Unproved, is_small, variables_of
+from boundcheck.evidence.certificates.signs import (
+    GENERATORS,
+    RING,
+    TOO_LARGE,
+    Fact,
+    Poly,
+    Signs,
+    Unproved,
+    is_small,
+    variables_of,
+)
 
 _ONE = RING.constant(1)
 
@@ -27,14 +37,12 @@ class Number:
     _formula: Callable[[], sympy.Expr] = staticmethod(lambda: sympy.Symbol("…"))
 
     def __init__(self, signs: Signs, top: Poly, bottom: Poly | None = None) -> None:
-        signs.work -= 2 + len(top) // 4
-        if signs.work < 0:
-            raise Unproved("the expressions are too large to compare")
+        signs.spend(2 + len(top) // 4)
         self.signs, self.top, self.bottom = signs, signs.reduced(top), _ONE
         if bottom is not None and not bottom.is_one():
             self.top, self.bottom = _in_lowest_terms(signs, self.top, bottom)
         if not is_small(self.top):
-            raise Unproved("the expressions are too large to compare")
+            raise Unproved(TOO_LARGE)
 
     def of(self, other: Any) -> Number:
         """An exact number or a polynomial, among the same variables. Floats are refused."""
@@ -183,7 +191,7 @@ def _in_lowest_terms(signs: Signs, top: Poly, bottom: Poly) -> tuple[Poly, Poly]
     if bottom.is_zero():
         raise Unproved("an expression divides by zero")
     if not (is_small(top) and is_small(bottom)):
-        raise Unproved("the expressions are too large to compare")
+        raise Unproved(TOO_LARGE)
     common = top.gcd(bottom) * bottom.leading_coefficient()
     return top / common, bottom / common
 

@@ -31,7 +31,7 @@ class Detail(StrEnum):
     FULL = "full"  # of one run, also each drawn loss at the later points of its pass
 
 
-def ceiling(setting: Setting, value: Number) -> Number:
+def upper_limit(setting: Setting, value: Number) -> Number:
     """The value, or if that is no number, the least that a side condition is shown to keep it below."""
     found = []
     for condition in setting.claim.where if value.real is None else ():
@@ -60,7 +60,7 @@ class Scaled:
             return None if real is None else convert(real)
 
         given, curvature, updates = setting.constants, loss / length**2, range(1, int(count) + 1)
-        smooth = None if given.smooth is None else number(ceiling(setting, given.smooth / curvature))
+        smooth = None if given.smooth is None else number(upper_limit(setting, given.smooth / curvature))
 
         def modulus(value: Number | None) -> Scalar | None:
             known = [value, setting.zero if value is not None and value >= 0 else None]
@@ -129,7 +129,7 @@ class Scaled:
 
     def _variance(self, call: int) -> Scalar | None:
         loudness = self.unrolled.loudness.get(call, self.setting.zero) / self.length
-        return self.number(ceiling(self.setting, loudness**2 * self.setting(dimension)))
+        return self.number(upper_limit(self.setting, loudness**2 * self.setting(dimension)))
 
     def separation(self) -> tuple[Model, Linear]:
         """The two runs of a deterministic rule, and the squared distance between their outputs."""

@@ -25,6 +25,8 @@ WORK_PER_QUESTION = 60_000  # terms looked at
 WORK_IN_ALL = 1_000_000
 POINTS = 32  # at which a goal is tried first, to give up early on one that is false
 
+TOO_LARGE = "the expressions are too large to compare"
+
 Poly: TypeAlias = Any  # flint's fmpq_mpoly
 RING = fmpq_mpoly_ctx.get(("x", MAX_VARIABLES), "lex")
 GENERATORS = RING.gens()
@@ -101,6 +103,11 @@ class Signs:
         if variable.square is not None:
             self._relations.insert(0, GENERATORS[index] ** 2 - variable.square)
         return index
+
+    def spend(self, work: int) -> None:
+        self.work -= work
+        if self.work < 0:
+            raise Unproved(TOO_LARGE)
 
     def reduced(self, poly: Poly) -> Poly:
         """With every square of a root written out."""
@@ -299,7 +306,7 @@ class Signs:
         for coefficient in reversed(coefficients(poly, index)):
             total, scale = total * top + coefficient * scale, scale * bottom
             if len(total) > 20 * MAX_TERMS:
-                raise Unproved("the expressions are too large to compare")
+                raise Unproved(TOO_LARGE)
         self.work -= len(total)
         return self.reduced(total)
 

@@ -16,7 +16,7 @@ from boundcheck.claims.quantities import Mode
 from boundcheck.claims.symbols import T, delta, n
 from boundcheck.evidence.certificates.algebra import MAX_UNFOLDED
 from boundcheck.evidence.certificates.gram import Linear, Scalar, constant
-from boundcheck.evidence.certificates.lemmas import Sequence, derive, induct, require
+from boundcheck.evidence.certificates.lemmas import OfUpdate, derive, induct, require
 from boundcheck.evidence.certificates.model import Loss, Model, Point, Role
 from boundcheck.evidence.certificates.numbers import Number
 from boundcheck.evidence.certificates.setting import Formula, Setting, Weights
@@ -64,6 +64,7 @@ def neighbours(share: Scalar) -> tuple[Loss, Loss]:
 
 
 def advance(setting: Setting, model: Model, size: Scalar, start: Point, name: str, loss: Loss) -> Point:
+    """One plain update on this loss. All the updates of a model share their noise."""
     if setting.program.noises and not model.noise:
         model.noise = model.unknown(r"\zeta", Role.POSITION)
     return model.update(setting.step_program, size, start, name, partial(model.gradient, loss))
@@ -80,10 +81,8 @@ def expansion_model(setting: Setting, t: Number) -> tuple[Model, Linear, Linear]
 def jump_model(setting: Setting, t: Number, jumps: Jumps) -> tuple[Model, Linear]:
     """With the square of the jump that one differing example makes."""
     model = Model(setting.constants)
-    x, (first, second) = (
-        model.point("x"),
-        neighbours(1 / setting(setting.batch) if setting.stochastic else setting.share),
-    )
+    x = model.point("x")
+    first, second = neighbours(1 / setting(setting.batch) if setting.stochastic else setting.share)
     end = advance(setting, model, setting.size(t), x, "x^+", first)
     if jumps.is_direct:
         return model, model.square(end.vector - x.vector) * 4
@@ -183,7 +182,7 @@ def distance(setting: Setting, proof: Stability) -> Number:
     return of_output(setting, after, proof.summed)
 
 
-def of_output(setting: Setting, after: Sequence, total: Formula | None) -> Number:
+def of_output(setting: Setting, after: OfUpdate, total: Formula | None) -> Number:
     """From the distance after each update to that between the outputs."""
     if not setting.averages:
         return after(setting.updates)

@@ -16,7 +16,7 @@ from boundcheck.evidence.certificates.signs import Unproved
 MAX_CALLS = 96
 ORIGIN = -1
 
-Expansion = dict[tuple[int, int], Number]  # the coefficient of an earlier call's result, in a block
+Coefficients = dict[tuple[int, int], Number]  # of each earlier call's result, in each block
 Oracle = Callable[[int, Point], Linear]  # the gradient of a slot's examples
 
 
@@ -62,7 +62,7 @@ class Unrolled:
                 raise Unproved("in these units the rule's coefficients are not fixed numbers")
             return value
 
-        state: list[Expansion] = [{} for _ in program.next_state]
+        state: list[Coefficients] = [{} for _ in program.next_state]
         for update in range(1, updates + 1):
             registers = list(state)
             for operation in program.operations:
@@ -114,23 +114,23 @@ class Unrolled:
                 results.append(oracle(call.slot, point if call.at is None else points[call.at]))
         return [points[index] for index in self.iterates]
 
-    def _combine(self, terms: Combination, registers: list[Expansion], update: int) -> Expansion:
-        total: Expansion = {}
+    def _combine(self, terms: Combination, registers: list[Coefficients], update: int) -> Coefficients:
+        total: Coefficients = {}
         for term in terms:
             scales = [self.setting(term.scales[block], update) for block in self.blocks]
             for (call, block), x in registers[term.register].items():
                 total[call, block] = x * scales[block] + total.get((call, block), 0)
         return {key: x for key, x in total.items() if x.fraction != 0}
 
-    def _projection(self, expansion: Expansion) -> int | None:
-        if not expansion:
+    def _projection(self, coefficients: Coefficients) -> int | None:
+        if not coefficients:
             return ORIGIN
-        call = min(expansion)[0]
-        whole = {key: x.fraction for key, x in expansion.items()} == {(call, block): 1 for block in self.blocks}
+        call = min(coefficients)[0]
+        whole = {key: x.fraction for key, x in coefficients.items()} == {(call, block): 1 for block in self.blocks}
         return call if whole and self.calls[call].kind is Kind.PROJECTION else None
 
-    def _is_inside(self, expansion: Expansion, block: int) -> bool:
+    def _is_inside(self, coefficients: Coefficients, block: int) -> bool:
         """In each block the domain is convex and holds 0."""
-        weights = {call: x for (call, its), x in expansion.items() if its == block}
+        weights = {call: x for (call, its), x in coefficients.items() if its == block}
         convex = all(self.calls[call].kind is Kind.PROJECTION and x >= 0 for call, x in weights.items())
         return not self.setting.constants.constrained or (convex and sum(weights.values()) <= 1)
