@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import chain, compress
 from math import sqrt
 from typing import Any
 
@@ -29,11 +30,12 @@ class Sdp:
         implied = ["coercive", *(["descent", "smooth", "curvature"] if model.interpolates else [])]
         self.model, self.inequalities = model, list(model.inequalities({*implied, *without}).values())
         self.forms = [*(each.form() for each in self.inequalities), objective]
-        cells = [(row, key, float(x)) for row, form in enumerate(self.forms) for key, x in form.items()]
-        cells = [cell for cell in cells if cell[2]]
-        if not cells:
+        data = np.fromiter(map(float, chain(*(form.values() for form in self.forms))), dtype=float)
+        present = data != 0
+        if not present.any():
             raise Unproved("the program is empty")
-        keys = dict.fromkeys(key for _, key, _ in cells)
+        key_of_cell = list(compress(chain(*self.forms), present.tolist()))
+        keys = dict.fromkeys(key_of_cell)
         blocks = len(model.blocks)
         self.squared = [[i for i in range(b, len(model.basis), blocks) if (i, i) in keys] for b in model.blocks]
         triangles = [(i, j) for block in self.squared for j in block for i in block if i <= j]
@@ -41,8 +43,8 @@ class Sdp:
         self.free = [key for key in keys if key not in inside]
         self.keys: list[Any] = [CONSTANT, *self.free, *triangles]
         place = {key: column for column, key in enumerate(self.keys)}
-        rows, columns, data = zip(*((row, place[key], x) for row, key, x in cells), strict=True)
-        self.rows, self.columns, self.data = np.array(rows), np.array(columns), np.array(data)
+        self.rows = np.arange(len(self.forms)).repeat([len(form) for form in self.forms])[present]
+        self.columns, self.data = np.array([place[key] for key in key_of_cell]), data[present]
         constants = model.constants
         known = [constants.lipschitz, None if constants.smooth is None else constants.smooth * length]
         slopes = [float(x) for x in known if x is not None and float(x)] or [1 / length]
@@ -93,12 +95,13 @@ class Sdp:
         diagonal = np.array([not isinstance(key, str) and key[0] == key[1] for key in self.keys[1:]])
         signed = np.array([row for row, each in enumerate(self.inequalities) if not each.equality], dtype=int)
         body, height = ~is_cost & ~is_goal, len(self.keys) - 1
-        places = np.r_[self.columns[body] - 1, height + np.arange(len(signed))], np.r_[self.rows[body], signed]
-        matrix = sparse.csc_array((np.r_[data[body], -np.ones(len(signed))], places), (height + len(signed), count))
+        places = np.append(self.columns[body] - 1, height + np.arange(len(signed))), np.append(self.rows[body], signed)
+        entries = np.append(data[body], -np.ones(len(signed)))
+        matrix = sparse.csc_array((entries, places), (height + len(signed), count))
         cones = [clarabel.ZeroConeT(len(self.free))]
         cones += [clarabel.PSDTriangleConeT(len(block)) for block in self.squared if block]
         cones += [clarabel.NonnegativeConeT(len(signed))]
-        right = np.r_[-goal[1:] - margin * diagonal, np.zeros(len(signed))]
+        right = np.append(-goal[1:] - margin * diagonal, np.zeros(len(signed)))
         answer = _minimise(costs[:-1] - slack, matrix, right, cones)
         if answer is None:
             return None
@@ -108,7 +111,7 @@ class Sdp:
             attained=norms[-1] * (goal[1:] @ primal + costs[-1]),
             multipliers=shares * norms[-1] / norms[:-1],
             shares=shares,
-            primal=np.r_[1, primal] * self.scales,
+            primal=np.append(1, primal) * self.scales,
             unit=norms[-1],
         )
 
@@ -117,7 +120,7 @@ def _minimise(costs: np.ndarray, matrix: Any, right: np.ndarray, cones: list[Any
     """The variables and the duals, whatever their accuracy: an answer is judged by the exact check alone."""
     import clarabel
 
-    if not np.isfinite(np.r_[costs, matrix.data, right]).all():
+    if not np.isfinite(np.concatenate([costs, matrix.data, right])).all():
         return None
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.max_threads, settings.max_iter = False, 1, 60
@@ -130,4 +133,4 @@ def _minimise(costs: np.ndarray, matrix: Any, right: np.ndarray, cones: list[Any
             raise
         return None
     found = np.array(answer.x), np.array(answer.z)
-    return None if "Infeasible" in str(answer.status) or not np.isfinite(np.r_[found]).all() else found
+    return None if "Infeasible" in str(answer.status) or not np.isfinite(np.concatenate(found)).all() else found
