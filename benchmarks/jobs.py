@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from benchmarks.timing import Row
+from boundcheck import catalogue
 
-THEOREMS = [f"lei2021/{name}" for name in ["thm2b", "thm2c", "thm2d", "thm3a", "thm3b", "thm4", "lemD3-D2", "lemD3-D3"]]
-EFFORT = "3"
+THEOREMS = list(catalogue.record())[::5]  # as many as the benchmark has time for
 
 
 def rows() -> Iterator[Row]:
@@ -24,19 +24,9 @@ def rows() -> Iterator[Row]:
 
 
 def _verify(jobs: int) -> tuple[float, list[tuple[object, ...]]]:
-    command = [
-        str(Path(sys.executable).with_name("boundcheck")),
-        "verify",
-        *THEOREMS,
-        "--json",
-        "--fresh",
-        "--jobs",
-        str(jobs),
-    ]
+    command = [str(Path(sys.executable).with_name("boundcheck")), "verify", *THEOREMS, "--json", "--fresh"]
     with TemporaryDirectory() as folder:
         start = perf_counter()
-        output = subprocess.run(
-            [*command, "--effort", EFFORT, "--out", folder], check=True, stdout=subprocess.PIPE
-        ).stdout
+        output = subprocess.check_output([*command, "--jobs", str(jobs), "--out", folder])
         seconds = perf_counter() - start
     return seconds, [(result["id"], result["verdict"], result["tightness"]) for result in json.loads(output)["results"]]
