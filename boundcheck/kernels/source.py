@@ -255,6 +255,7 @@ class Writer:
     def _gradient(self, register: int, operation: Gradient | BatchGradient) -> Lines:
         drawn = self.layout.draws and operation.draw is not None
         single = drawn and isinstance(operation, Gradient)
+        example = {"z": f"drawn{operation.draw}", "share": "1.0"} if single else {}
         terms: Lines = []
         lines, x, g = [], [], []
         for b in self.blocks:
@@ -266,16 +267,17 @@ class Writer:
             (terms if single else lines).append(f"{g[b]}[j{b}] = -0.0")
             needed = self._is_read(register, b) or not self.layout.specialised  # if only to find a kink
             for atom, kind in zip(self.atoms[b], self.layout.atoms[b], strict=True) if needed else ():
-                terms += atom.fill(kind.kernel, drawn=drawn, x=x[b], g=g[b], j=f"j{b}")
+                terms += atom.fill(kind.kernel, drawn=drawn, x=x[b], g=g[b], j=f"j{b}", **example)
         if self.coupling:
-            terms += self.coupling.fill(COUPLING, drawn=drawn, x=x[0], y=x[1], g=g[0], h=g[1], j="j0", i="j1")
-        if single:
-            self.opening.append(re.sub(r"\bz\b", f"drawn{operation.draw}", self._examples(operation.draw)))
-            return lines + [re.sub(r"\bz\b", f"drawn{operation.draw}", re.sub(r"\bshare\b", "1.0", x)) for x in terms]
-        if drawn:
-            picks = under(
-                f"for pick in range(batch{operation.draw}):", [self._examples(operation.draw, "pick"), *terms]
+            terms += self.coupling.fill(
+                COUPLING, drawn=drawn, x=x[0], y=x[1], g=g[0], h=g[1], j="j0", i="j1", **example
             )
+        if single:
+            self.opening.append(f"{example['z']} = {self._examples(operation.draw)}")
+            return lines + terms
+        if drawn:
+            pick = f"z = {self._examples(operation.draw, 'pick')}"
+            picks = under(f"for pick in range(batch{operation.draw}):", [pick, *terms])
             return [*lines, f"share = 1.0 / batch{operation.draw}", *picks]
         runs = ", ".join(f"run{lane}" for lane in self.lanes)
         share = f"gather(weights, ({runs}), weights_step, z)" if self.across_runs else "weights[run * weights_step + z]"
@@ -290,7 +292,7 @@ class Writer:
         sizes = [f"batch{index}" for index in range(len(self.program.batches))]
         step, start = (f"({' + '.join(sizes)})", sizes[:draw]) if sizes else (self.program.draws, [str(draw)])
         place = " + ".join([f"(run * updates + update) * {step}", *start, *within])
-        return "z = " + ", ".join(f"intp(draws[{place} + lane{lane} * updates * {step}])" for lane in self.lanes)
+        return ", ".join(f"intp(draws[{place} + lane{lane} * updates * {step}])" for lane in self.lanes)
 
 
 def _sole_register(combination: Combination, block: int) -> int | None:
